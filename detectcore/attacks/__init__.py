@@ -1,0 +1,1 @@
+"""Honest logs and attack models."""

@@ -1,0 +1,1 @@
+"""Streamlit widgets and charts. Nothing outside this package and the pages imports Streamlit."""

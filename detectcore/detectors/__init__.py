@@ -1,0 +1,1 @@
+"""One module a method, behind one small interface."""

@@ -1,0 +1,1 @@
+"""Who acts together: pair weights, cliques and rings."""

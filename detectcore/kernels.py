@@ -1,0 +1,48 @@
+"""Compiled loops, run on all cores.
+
+Numba's own `parallel=True` can abort a threaded server, and its sums vary with the thread count. So kernels
+release the GIL and run in a thread pool over chunks that do not depend on the machine.
+"""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from typing import Any, TypeVar, cast
+
+import numpy as np
+from numba import njit
+
+from detectcore.arrays import Floats, Ints
+from detectcore.progress import report
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Value = TypeVar("Value")
+
+
+def kernel(function: Function) -> Function:
+    """Compile once and cache on disk. The cache misses edits in other files, so keep callees beside it."""
+    return cast(Function, njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+def balanced_chunks(work: Ints | Floats, pieces: int = 16) -> list[tuple[int, int]]:
+    """Cut `range(len(work))` into at most `pieces` (start, stop) ranges of about equal total work."""
+    total = np.cumsum(work)
+    cuts = np.searchsorted(total, np.linspace(0, total[-1], pieces + 1)[1:-1]) if len(work) else []
+    return list(pairwise(sorted({0, *map(int, cuts), len(work)}))) or [(0, 0)]
+
+
+def map_chunks(
+    function: Callable[[int, int], Value], chunks: Sequence[tuple[int, int]], step: str
+) -> list[Value]:
+    """Call `function(start, stop)` for each chunk on all cores, reporting progress as `step`."""
+    pool = ThreadPoolExecutor(os.cpu_count())
+    try:
+        results = []
+        for result in pool.map(lambda chunk: function(*chunk), chunks):
+            results.append(result)
+            report(step, len(results) / len(chunks))
+        return results
+    finally:
+        # A progress listener may raise to abandon the work, as the dashboard does when a slider moves.
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,181 @@
+"""The rating log as every method sees it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import xxhash
+from scipy import sparse
+
+from detectcore.arrays import Bools, Floats, Ints, mean_by, offsets, spans
+from detectcore.log.source import Source
+
+DAY = 86_400.0
+PUSH, NUKE = 1, -1
+DIRECTION_NAMES = {PUSH: "push", NUKE: "nuke"}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RatingLog:
+    """One entry a rating, sorted by user and then item, each pair once.
+
+    A user's or item's *code* is its position in `users` or `items`, which are sorted text. A rating's
+    *position* is its place in the arrays `user`, `item`, `rating`, `time` and `row`.
+    """
+
+    users: "pd.Index[str]"
+    items: "pd.Index[str]"
+    user: Ints
+    item: Ints
+    rating: Floats
+    time: Floats | None
+    """Seconds since 1970, UTC."""
+    scale: tuple[float, float]
+    row: Ints
+    """Each rating's row in `source.table`."""
+    source: Source | None = None
+
+    def __post_init__(self) -> None:
+        for array in (self.user, self.item, self.rating, self.time, self.row):
+            if array is not None:
+                array.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.user)
+
+    def __repr__(self) -> str:
+        return f"<RatingLog: {len(self):,} ratings, {self.n_users:,} users, {self.n_items:,} items>"
+
+    @property
+    def n_users(self) -> int:
+        return len(self.users)
+
+    @property
+    def n_items(self) -> int:
+        return len(self.items)
+
+    @cached_property
+    def digest(self) -> str:
+        """Names the ratings and the scale, whatever the file's layout and row order."""
+        state = xxhash.xxh3_128(repr(self.scale).encode())
+        for ids in (self.users, self.items):
+            text = _arrow_text(ids)
+            state.update(pc.binary_length(text).to_numpy().data)
+            state.update(text.buffers()[2] or b"")
+        for array in (self.user, self.item, self.rating, self.time):
+            if array is not None:
+                state.update(np.ascontiguousarray(array).data)
+        return state.hexdigest()
+
+    @cached_property
+    def period(self) -> tuple[float, float] | None:
+        """The first and the last rating's time."""
+        return None if self.time is None else (float(self.time.min()), float(self.time.max()))
+
+    @cached_property
+    def stars(self) -> Floats:
+        """The ratings on a scale of 1 to 5."""
+        low, high = self.scale
+        return self.rating if self.scale == (1, 5) else 1 + 4 * (self.rating - low) / (high - low)
+
+    @cached_property
+    def side(self) -> Ints:
+        """PUSH for a rating in the top quarter of the scale, NUKE in the bottom quarter, else 0."""
+        return (self.stars >= 4).astype(np.int8) - (self.stars <= 2)
+
+    @cached_property
+    def user_count(self) -> Ints:
+        return np.bincount(self.user, minlength=self.n_users)
+
+    @cached_property
+    def item_count(self) -> Ints:
+        return np.bincount(self.item, minlength=self.n_items)
+
+    @cached_property
+    def item_mean(self) -> Floats:
+        """In `stars`."""
+        return mean_by(self.item, self.stars, self.n_items)
+
+    @cached_property
+    def user_start(self) -> Ints:
+        """User u's ratings are at positions `user_start[u]` up to `user_start[u + 1]`."""
+        return offsets(self.user_count)
+
+    @cached_property
+    def item_start(self) -> Ints:
+        """Item i's ratings are at positions `by_item[item_start[i] : item_start[i + 1]]`."""
+        return offsets(self.item_count)
+
+    @cached_property
+    def by_item(self) -> Ints:
+        """Positions ordered by item and then user."""
+        return np.asarray(self.matrix(np.arange(len(self), dtype=np.int32)).tocsc().data)
+
+    def matrix(self, values: Floats | Ints) -> "sparse.csr_array[Any]":
+        """A users × items sparse array with one of `values` for each rating."""
+        starts = self.user_start.astype(np.int32)  # or SciPy widens, and so copies, the item codes
+        return sparse.csr_array((values, self.item, starts), shape=(self.n_users, self.n_items))
+
+    def ratings_by(self, users: Ints) -> Ints:
+        """The positions of these users' ratings."""
+        return spans(self.user_start, np.asarray(users, dtype=np.int64))
+
+    def ratings_of(self, items: Ints) -> Ints:
+        """The positions of these items' ratings."""
+        return self.by_item[spans(self.item_start, np.asarray(items, dtype=np.int64))]
+
+    def user_codes(self, ids: Iterable[str]) -> Ints:
+        """-1 for an id that the log lacks."""
+        return _codes(self.users, ids)
+
+    def item_codes(self, ids: Iterable[str]) -> Ints:
+        """-1 for an id that the log lacks."""
+        return _codes(self.items, ids)
+
+    def keeping(self, ratings: Bools | Ints) -> Self:
+        """Only these ratings. Every code keeps its meaning, so a user or item may be left with none."""
+        return replace(
+            self,
+            user=self.user[ratings],
+            item=self.item[ratings],
+            rating=self.rating[ratings],
+            time=None if self.time is None else self.time[ratings],
+            row=self.row[ratings],
+        )
+
+    def to_frame(self, positions: Ints | None = None) -> pd.DataFrame:
+        """user, item, rating (as written) and time (UTC; absent if the log has none)."""
+        chosen = slice(None) if positions is None else positions
+        frame = pd.DataFrame(
+            {
+                "user": self.users.take(self.user[chosen]),
+                "item": self.items.take(self.item[chosen]),
+                "rating": self.rating[chosen],
+            }
+        )
+        if self.time is not None:
+            frame["time"] = timestamps(self.time[chosen])
+        return frame
+
+
+def timestamps(seconds: Floats | list[float]) -> pd.DatetimeIndex:
+    """UTC timestamps from seconds since 1970; NaN becomes NaT."""
+    return pd.DatetimeIndex(np.rint(np.multiply(seconds, 1e6)).astype("datetime64[us]"), tz="UTC")
+
+
+def _arrow_text(ids: "pd.Index[str]") -> pa.Array:
+    # Concatenating makes one compact buffer, even of a sliced or chunked index.
+    return pa.concat_arrays(pa.chunked_array(pa.array(ids, pa.large_string())).chunks)
+
+
+def _codes(known: "pd.Index[str]", ids: Iterable[str]) -> Ints:
+    wanted = pa.array(list(ids), pa.large_string())
+    # Hashing the few wanted ids is far quicker than hashing millions of known ones.
+    text = pa.array(known, pa.large_string())
+    present = pc.indices_nonzero(pc.is_in(text, wanted))
+    return np.array(present.take(pc.index_in(wanted, text.take(present))).cast(pa.int64()).fill_null(-1))

@@ -1,0 +1,145 @@
+"""Everything the analyst can tune. The command line and the dashboard build their controls from it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
+from numbers import Real
+from typing import Any
+
+from detectcore.errors import DetectcoreError
+
+METHODS = ("auto", "kc-gcn", "influence-knn", "knn", "cbs")
+DIRECTIONS = ("both", "push", "nuke")
+
+
+@dataclass(frozen=True)
+class Control:
+    """How a setting is shown and checked."""
+
+    label: str
+    help: str
+    methods: tuple[str, ...]
+    kind: type
+    allowed: str
+    accepts: Callable[[Any], bool]
+
+
+def _setting(default: Any, *control: Any) -> Any:
+    return field(default=default, metadata={"control": Control(*control)})
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The defaults suit most logs; `auto` needs none changed."""
+
+    window: float = _setting(
+        30,
+        "Window size in days (τ)",
+        "Ratings count as made together when they fall in the same window of this many days.",
+        ("kc-gcn",),
+        float,
+        "a number of days from 0.01 up",
+        lambda days: days >= 0.01,
+    )
+    delta: float = _setting(
+        0.5,
+        "One-sidedness needed (δ)",
+        "An item's window is suspicious when more than this share of its ratings is high, or low.",
+        ("kc-gcn",),
+        float,
+        "a share from 0 to 1",
+        lambda share: 0 <= share <= 1,
+    )
+    sigma: float = _setting(
+        1.0,
+        "Synchrony needed (σ)",
+        "Two users are linked only above this synchrony. Each item they rated alike adds up to 1, "
+        "the more the closer in time.",
+        ("kc-gcn",),
+        float,
+        "a number from 0 up",
+        lambda synchrony: synchrony >= 0,
+    )
+    theta: float = _setting(
+        0.01,
+        "Similarity needed (θ)",
+        "Two users are linked only above this similarity: their synchrony times how much of their "
+        "activity they share.",
+        ("kc-gcn",),
+        float,
+        "a number from 0 up",
+        lambda similarity: similarity >= 0,
+    )
+    k: int = _setting(
+        4,
+        "Smallest clique (k)",
+        "A group needs at least this many users who are all linked to each other.",
+        ("kc-gcn",),
+        int,
+        "a whole number from 2 up",
+        lambda size: size >= 2,
+    )
+    direction: str = _setting(
+        "both",
+        "Direction of attack",
+        "Look for accounts that push items up, that sink them (nuke), or both.",
+        ("auto", "kc-gcn"),
+        str,
+        "both, push or nuke",
+        lambda name: name in DIRECTIONS,
+    )
+    influence_cut: float | None = _setting(
+        None,
+        "Influence cut-off (percentile)",
+        "Only users above this percentile of influence on recommendations are assessed. Left unset, it "
+        "sits just under the least influential attacker in the training set.",
+        ("influence-knn",),
+        float,
+        "a percentile from 0 to 100",
+        lambda percentile: 0 <= percentile <= 100,
+    )
+    neighbours: int = _setting(
+        9,
+        "Number of neighbours",
+        "How many of the most similar training profiles vote on each user. This is not the clique size.",
+        ("influence-knn", "knn"),
+        int,
+        "a whole number from 1 up",
+        lambda count: count >= 1,
+    )
+    threshold: float = _setting(
+        0.5,
+        "Score needed to flag",
+        "Users at or above this score are flagged, unless you labelled them genuine.",
+        METHODS,
+        float,
+        "a score above 0, up to 1",
+        lambda score: 0 < score <= 1,
+    )
+    merge_twins: bool = _setting(
+        True,
+        "Count mirrored reviews once",
+        "Shops show one review under several variants of a product. Treat such twin listings as one item.",
+        METHODS,
+        bool,
+        "true or false",
+        lambda _: True,
+    )
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value, control = getattr(self, setting.name), CONTROLS[setting.name]
+            if value is None and setting.default is None:
+                continue
+            if not (_is_kind(value, control.kind) and control.accepts(value)):
+                raise DetectcoreError(f"{setting.name} must be {control.allowed}, not {value!r}.")
+            object.__setattr__(self, setting.name, control.kind(value))
+
+
+CONTROLS: dict[str, Control] = {setting.name: setting.metadata["control"] for setting in fields(Settings)}
+
+
+def _is_kind(value: Any, kind: type) -> bool:
+    if kind not in (int, float):
+        return isinstance(value, kind)
+    return isinstance(value, Real) and math.isfinite(value) and kind(value) == value

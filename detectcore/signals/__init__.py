@@ -1,0 +1,1 @@
+"""What sets users and ratings apart: influence, features and bursts."""

@@ -1,0 +1,56 @@
+"""Numbers, dates and ratings as the reasons say them."""
+
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def counted(count: float, noun: str) -> str:
+    """
+    >>> counted(1, "item"), counted(1200, "item")
+    ('1 item', '1,200 items')
+    """
+    return f"{count:,.0f} {noun}{'' if round(count) == 1 else 's'}"
+
+
+def about(expected: float) -> str:
+    """
+    >>> about(0.004), about(0.42), about(1234.5)
+    ('under 0.1', 'about 0.4', 'about 1,234')
+    """
+    if expected < 0.1:
+        return "under 0.1"
+    return f"about {expected:,.{0 if expected >= 3 else 1}f}"
+
+
+def day(seconds: float) -> str:
+    moment = _EPOCH + timedelta(seconds=float(seconds))
+    return f"{moment.day} {moment:%b %Y}"
+
+
+def period(start: float, end: float) -> str:
+    """
+    >>> period(0, 3600), period(0, 86400)
+    ('on 1 Jan 1970', 'between 1 Jan 1970 and 2 Jan 1970')
+    """
+    return f"on {day(start)}" if day(start) == day(end) else f"between {day(start)} and {day(end)}"
+
+
+def rating_range(ratings: Iterable[float], scale: tuple[float, float]) -> str:
+    """
+    >>> rating_range([5, 5], (1, 5)), rating_range([9, 10], (0, 10))
+    ('5 out of 5', '9 to 10 out of 10')
+    """
+    values = set(ratings)
+    given = f"{min(values):g}" if len(values) == 1 else f"{min(values):g} to {max(values):g}"
+    return f"{given} out of {scale[1]:g}"
+
+
+def listed(names: Iterable[str], most: int = 3) -> str:
+    """
+    >>> listed(["a", "b"]), listed("abcde")
+    ('a, b', 'a, b, c and 2 more')
+    """
+    names = list(names)
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

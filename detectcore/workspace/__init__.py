@@ -1,0 +1,1 @@
+"""What an analyst saves: a log, labels, settings and history."""

@@ -1,0 +1,11 @@
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def private_home(tmp_path, monkeypatch):
+    """No test touches the real saved workspaces."""
+    monkeypatch.setenv("DETECTCORE_HOME", str(tmp_path / "home"))
