@@ -73,7 +73,9 @@ def _twins(log: RatingLog) -> pd.DataFrame:
     pair = log.user.astype(np.int64) * log.n_items + log.item
     wanted = pair[own] - log.item[own] + main[log.item[own]]
     other = np.minimum(np.searchsorted(pair, wanted), len(log) - 1)
-    own = own[(pair[other] == wanted) & (log.rating[other] == log.rating[own]) & (time[other] == time[own])]
+    both = pair[other] == wanted
+    rated_both = np.bincount(log.item[own[both]], minlength=log.n_items)
+    own = own[both & (log.rating[other] == log.rating[own]) & (time[other] == time[own])]
 
     mirrored = pd.DataFrame({"item": log.item[own], "time": time[own], "rating": log.rating[own]})
     mirrored = mirrored.assign(high=log.side[own] > 0, low=log.side[own] < 0)
@@ -88,12 +90,13 @@ def _twins(log: RatingLog) -> pd.DataFrame:
         # Without times, equal ratings are common by chance.
         twin = mutual & (mixed | (varied & (share == 1))) & (count >= 2 * _FEWEST_MIRRORED)
     else:
-        honest = mixed | (varied & (span >= 30 * DAY))
-        lifelong = span >= 365 * DAY
+        lasting = span >= np.where(varied, 30, 365) * DAY
         # People who rate dozens of items in one sitting mirror a popular one by chance.
         deliberate = (count >= _FEWEST_MIRRORED) & (mutual | (copies[item] <= count))
-        twin = deliberate & np.where(honest & lifelong, share > 0.5, (honest | lifelong) & (share >= 0.8))
-        twin |= deliberate & mixed & (share > 0.5) & (count >= 3 * _FEWEST_MIRRORED)
+        # Half is enough for reviews of every kind, so that a ring planted on a twin does not hide it.
+        twin = deliberate & ((mixed & (share > 0.5)) | (lasting & (share >= 0.8)))
+    # Sequels are often rated together too, but not always alike.
+    twin &= count >= 0.95 * rated_both[item]
     return pd.DataFrame({"item": item, "main": main[item], "mirrored": count.to_numpy()})[twin.to_numpy()]
 
 
