@@ -1,0 +1,30 @@
+"""The dashboard's navigation. Start it with `detectcore app` or `streamlit run app.py`."""
+
+import streamlit as st
+
+from detectcore.dashboard.server import MIDDLEWARE, show_mendable, warming_up
+
+PAGES = {
+    "Data": "table",
+    "Findings": "gavel",
+    "Review": "checklist",
+    "Graph": "hub",
+    "Signals": "monitoring",
+    "Lab": "science",
+}
+
+
+def main() -> None:
+    # Imported here, so that the server answers while the numerical libraries load.
+    from detectcore.dashboard.shell import run_page
+
+    st.set_page_config(page_title="detectcore", layout="wide")
+    pages = [
+        st.Page(f"pages/{title.lower()}.py", title=title, icon=f":material/{icon}:", default=title == "Data")
+        for title, icon in PAGES.items()
+        if (__import__("pathlib").Path(__file__).parent / f"pages/{title.lower()}.py").exists()
+    ]
+    run_page(st.navigation(pages, position="top").run)
+
+
+app = st.App(main, lifespan=warming_up, middleware=MIDDLEWARE, on_script_error=show_mendable)

@@ -1,0 +1,41 @@
+"""`detectcore app`: the same app.py and the same settings file as `streamlit run app.py`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from detectcore.dashboard.server import START_WORKSPACE
+
+if TYPE_CHECKING:
+    from detectcore.log.options import ReadOptions
+
+_PACKAGE = Path(__file__).parents[1]
+APP = _PACKAGE / "_app" / "app.py" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent / "app.py"
+"""Inside the package when installed from a wheel, and beside it in a checkout."""
+
+
+def launch(
+    log: str | Path | None = None,
+    port: int | None = None,
+    browser: bool = True,
+    options: "ReadOptions | None" = None,
+) -> None:
+    """Serve the dashboard until interrupted. With `log`, a new tab opens that file's workspace."""
+    from streamlit.web import cli
+
+    if log is not None:
+        os.environ[START_WORKSPACE] = _workspace_id(log, options)
+    flags = [] if port is None else [f"--server.port={port}"]
+    if not browser:
+        flags.append("--server.headless=true")
+    cli.main(["run", str(APP), *flags], prog_name="streamlit", standalone_mode=False)
+
+
+def _workspace_id(log: str | Path, options: "ReadOptions | None") -> str:
+    from detectcore.log.options import ReadOptions
+    from detectcore.workspace.store import Workspace
+
+    for saved in Workspace.holding(log):
+        if len(saved.files) == 1 and options in (None, ReadOptions(), saved.files[0].options):
+            return saved.id
+    return Workspace.create(log, options).id

@@ -1,0 +1,66 @@
+"""What the server does around the pages. Its settings are in .streamlit/config.toml."""
+
+import os
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.middleware import Middleware
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from detectcore.errors import DetectcoreError
+
+START_WORKSPACE = "DETECTCORE_START_WORKSPACE"
+"""The environment variable that names the workspace which a new tab opens."""
+
+first_page_drawn = threading.Event()
+
+
+class SameOriginOnly:
+    """Refuses requests made by another site's page.
+
+    Streamlit would admit any page on localhost, and asks an outside service for this machine's address in
+    order to judge the others.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        answer = self.app
+        if scope["type"] != "lifespan":
+            headers = Headers(scope=scope)
+            if "origin" in headers and urlsplit(headers["origin"]).netloc != headers.get("host"):
+                refusal = PlainTextResponse("Requests from other sites are refused.", 403)
+                answer = WebSocketClose(1008) if scope["type"] == "websocket" else refusal
+        await answer(scope, receive, send)
+
+
+MIDDLEWARE = [Middleware(SameOriginOnly)]
+
+
+@asynccontextmanager
+async def warming_up(app: object) -> AsyncIterator[None]:
+    threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
+    yield
+
+
+def show_mendable(error: Exception) -> bool:
+    """For errors in callbacks and fragments, which run outside the frame of the page."""
+    from detectcore.dashboard.text import show_error
+
+    if isinstance(error, DetectcoreError):
+        show_error(error)
+    return isinstance(error, DetectcoreError)
+
+
+def _warm_up() -> None:
+    import_module("detectcore.dashboard.shell")  # while the browser fetches its scripts
+    if os.environ.get("DETECTCORE_WARM_UP") != "0":
+        first_page_drawn.wait()
+        import_module("detectcore.dashboard.warm_up").run_every_method()

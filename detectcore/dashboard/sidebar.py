@@ -1,0 +1,83 @@
+"""What is open, how it is analysed, and whether the results are up to date."""
+
+import streamlit as st
+
+from detectcore.dashboard import text
+from detectcore.dashboard.controls import METHOD_NAMES, bound, retrain_button, setting_controls, shown_value
+from detectcore.dashboard.runs import training_settings
+from detectcore.dashboard.session import Session
+from detectcore.settings import METHODS
+from detectcore.wording import counted
+
+_MAIN_METHODS = {
+    "auto": "Needs no labels or tuning",
+    "kc-gcn": "Cliques; learns from your labels",
+    "influence-knn": "Odd profiles that sway others",
+}
+_SYMBOLS = {
+    "delta": "δ",
+    "sigma": "σ",
+    "theta": "θ",
+    "influence_cut": "cut-off",
+    "merge_twins": "twins merged",
+}
+
+
+def open_log(session: Session) -> None:
+    st.markdown(f"**{text.plain(session.workspace.name)}**")
+    log = session.log
+    sizes = counted(len(log), "rating"), counted(log.n_users, "user"), counted(log.n_items, "item")
+    st.caption(" · ".join(sizes))
+
+
+def method_choice(session: Session) -> None:
+    def showing(key: str, among: list[str]) -> dict[str, object]:
+        chosen = session.method if session.method in among else None
+        return bound(key, chosen, lambda method: session.set_method(method or METHODS[0]))
+
+    main = list(_MAIN_METHODS)
+    st.radio(
+        "Method",
+        main,
+        index=None,
+        format_func=METHOD_NAMES.__getitem__,
+        captions=list(_MAIN_METHODS.values()),
+        help="How users are scored. All methods share one set of labels. The baselines are under Settings.",
+        **showing("method", main),
+    )
+    names = [*training_settings(session.method), "threshold"]
+    if session.method not in main:
+        st.caption(f"Using the baseline **{METHOD_NAMES[session.method]}**.")
+    panel = st.expander("Settings", key="settings-panel", on_change="rerun")
+    if panel.open:
+        with panel:
+            setting_controls(session, names, "sidebar")
+            baselines = [method for method in METHODS if method not in main]
+            st.pills(
+                "Use a baseline method",
+                baselines,
+                format_func=METHOD_NAMES.__getitem__,
+                help="For comparison. KNN is Influence-KNN without the influence cut-off; CBS spreads "
+                "suspicion from the attackers that you labelled.",
+                **showing("baseline", baselines),
+            )
+    else:
+        values = (
+            f"{_SYMBOLS.get(name, name)} {shown_value(getattr(session.settings, name))}" for name in names
+        )
+        st.caption(" · ".join(values))
+
+
+def status(session: Session, key: str) -> None:
+    attackers, run = sum(session.labels.values()), session.ready_run()
+    split = f": {attackers:,} attacker, {len(session.labels) - attackers:,} genuine" if session.labels else ""
+    st.markdown(counted(len(session.labels), "label") + split)
+    name, result = METHOD_NAMES[session.method], session.ready_result()
+    if result is None:
+        st.badge(f"{name} has no result yet", color="gray")
+    elif session.out_of_date:
+        st.badge(f"{result.flagged.sum():,} flagged · scores out of date", color="orange")
+    else:
+        st.badge(f"{result.flagged.sum():,} flagged · up to date", color="blue")
+    if run.labels != session.labels if run else session.method != "auto":
+        retrain_button(session, key)

@@ -1,0 +1,106 @@
+"""Labels and case decisions change only through steps, which are kept for good and can be undone."""
+
+import json
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from sqlite3 import Connection
+from typing import Any
+
+import pandas as pd
+
+from detectcore.log.model import timestamps
+
+SUBJECTS = ("labels", "decisions")
+_UNDONE = "EXISTS (SELECT 1 FROM steps undo WHERE undo.undoes = steps.id)"
+_IN_FORCE = f"steps.undoes IS NULL AND NOT {_UNDONE}"
+
+Edits = Mapping[tuple[str, str], str | None]
+"""The new JSON for each (subject, key); None removes the entry."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """One action, however many labels it changed."""
+
+    id: int
+    time: float
+    source: str
+    note: str
+    undoes: int | None
+    undone: bool
+    labels: int
+    decisions: int
+
+
+def edits(subject: str, values: Mapping[str, Any]) -> dict[tuple[str, str], str | None]:
+    return {(subject, key): None if value is None else json.dumps(value) for key, value in values.items()}
+
+
+def record(
+    connection: Connection, wanted: Edits, source: str, note: str, undoes: int | None = None
+) -> int | None:
+    """Make the edits as one step and return its id; None if they change nothing."""
+    changes = []
+    for (subject, key), after in wanted.items():
+        row = connection.execute(f"SELECT value FROM {subject} WHERE key = ?", (key,)).fetchone()
+        if (before := row and row[0]) != after:
+            changes.append((subject, key, before, after))
+    if not changes and undoes is None:
+        return None
+    step = connection.execute(
+        "INSERT INTO steps VALUES (NULL, ?, ?, ?, ?)", (time.time(), source, note, undoes)
+    ).lastrowid
+    for subject, key, before, after in changes:
+        connection.execute("INSERT INTO changes VALUES (?, ?, ?, ?, ?)", (step, subject, key, before, after))
+        if after is None:
+            connection.execute(f"DELETE FROM {subject} WHERE key = ?", (key,))
+        else:
+            connection.execute(f"REPLACE INTO {subject} VALUES (?, ?)", (key, after))
+    return step
+
+
+def undo(connection: Connection, step: int) -> bool:
+    """Leave each entry as if the step had never been taken, so that later edits of it stand."""
+    if not connection.execute(f"SELECT 1 FROM steps WHERE id = ? AND {_IN_FORCE}", (step,)).fetchone():
+        return False
+    rows = connection.execute(
+        f"""SELECT subject, key, (
+            SELECT other.after FROM changes other JOIN steps ON steps.id = other.step
+            WHERE other.subject = own.subject AND other.key = own.key AND other.step != own.step
+            AND {_IN_FORCE} ORDER BY other.step DESC LIMIT 1
+        ) FROM changes own WHERE step = ?""",
+        (step,),
+    )
+    record(connection, {(subject, key): value for subject, key, value in rows}, "undo", "", step)
+    return True
+
+
+def steps(connection: Connection, limit: int, offset: int, undoable: bool) -> list[Step]:
+    counts = ", ".join(
+        f"(SELECT count(*) FROM changes WHERE step = steps.id AND subject = '{subject}')"
+        for subject in SUBJECTS
+    )
+    rows = connection.execute(
+        f"SELECT id, time, source, note, undoes, {_UNDONE}, {counts} FROM steps "
+        f"WHERE {_IN_FORCE if undoable else 1} ORDER BY id DESC LIMIT ? OFFSET ?",
+        (limit, offset),
+    )
+    return [Step(*row) for row in rows]
+
+
+def label_changes(connection: Connection, step: int | None, user: str | None) -> pd.DataFrame:
+    filters = {"step": step, "key": user}
+    chosen = "".join(f" AND {name} = :{name}" for name, value in filters.items() if value is not None)
+    rows = connection.execute(
+        "SELECT step, time, key, before, after, source, note FROM changes JOIN steps ON steps.id = step "
+        f"WHERE subject = 'labels' {chosen} ORDER BY step DESC, key",
+        filters,
+    )
+    table = pd.DataFrame(list(rows), columns=["step", "time", "user", "before", "after", "source", "note"])
+    names = {"true": "attacker", "false": "genuine"}
+    return table.assign(
+        time=timestamps(table["time"].to_numpy(float)),
+        before=table["before"].map(names).astype("str"),
+        after=table["after"].map(names).astype("str"),
+    )

@@ -1,0 +1,29 @@
+"""A workspace's result, made the same way for the dashboard and the command line."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from detectcore.cases.decisions import Decision, apply_decisions
+from detectcore.detectors.result import Result
+from detectcore.detectors.run import detect, make_task
+from detectcore.settings import Settings
+from detectcore.workspace.store import Workspace
+
+
+def workspace_result(
+    workspace: Workspace, method: str | None = None, settings: Settings | None = None
+) -> Result:
+    """Train on the workspace's log and labels, with its own method and settings unless others are given."""
+    labels, settings = workspace.labels(), settings or workspace.settings
+    trained = detect(workspace.log(), method or workspace.method, labels, settings)
+    return with_verdicts(trained, labels, settings, workspace.decisions())
+
+
+def with_verdicts(
+    trained: Result, labels: Mapping[str, bool], settings: Settings, decisions: Mapping[str, Any]
+) -> Result:
+    """The trained scores under the present labels, threshold and closed cases, without training again."""
+    task = make_task(trained.log, labels, settings, trained.task.seed)
+    closed = [Decision.from_json(document) for document in decisions.values()]
+    return apply_decisions(replace(trained, labels=labels, task=task), closed)

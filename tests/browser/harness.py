@@ -1,0 +1,161 @@
+"""A real dashboard server, and a browser tab on it."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+PATIENCE = 240  # seconds; a first run compiles kernels
+CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+_LAUNCH = "import sys; from detectcore.dashboard.launch import launch; launch(None, int(sys.argv[1]), browser=False)"
+# Counts finished reruns, so that a wait cannot mistake the calm before one for its end.
+_COUNT_RUNS = """
+window.finishedRuns = 0;
+new MutationObserver((changes) => {
+    if (changes.some((change) => change.target.dataset.testScriptState === "notRunning")) window.finishedRuns++;
+}).observe(document, {subtree: true, attributes: true, attributeFilter: ["data-test-script-state"]});
+"""
+_IDLE = """(runs) => window.finishedRuns > runs
+    && document.querySelector('[data-testid="stApp"]').dataset.testScriptState === "notRunning"
+    && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')"""
+
+expect.set_options(timeout=30_000)
+
+
+def start_browser(playwright):
+    quiet = [
+        "--disable-gpu",
+        "--disable-quic",
+        "--disable-background-networking",
+        "--disable-component-update",
+    ]
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
+
+
+class Server:
+    """Serves the workspaces under `folder / "home"` on a free loopback port."""
+
+    def __init__(self, folder, warm_up=False):
+        self.home, self.output = Path(folder) / "home", Path(folder) / "server.log"
+        self.warm_up = warm_up
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *error):
+        self.kill()
+
+    def start(self):
+        self.home.mkdir(parents=True, exist_ok=True)
+        environment = {"DETECTCORE_HOME": str(self.home), "DETECTCORE_WARM_UP": str(int(self.warm_up))}
+        with self.output.open("a") as output:
+            self.process = subprocess.Popen(
+                [sys.executable, "-c", _LAUNCH, str(self.port)],
+                env=os.environ | environment,
+                cwd=self.home.parent,
+                stdout=output,
+                stderr=output,
+            )
+        deadline = time.monotonic() + PATIENCE
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return
+            time.sleep(0.05)
+        self.kill()
+        raise RuntimeError(f"The server did not start:\n{self.output.read_text()}")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self):
+        self.kill()
+        self.start()
+
+
+class Tab:
+    """`page` is Playwright's. The methods that act also wait for the rerun that they cause."""
+
+    def __init__(self, browser, server, colour_scheme="light"):
+        self.server = server
+        self.outside_requests = []
+        self.context = browser.new_context(
+            viewport={"width": 1366, "height": 768}, color_scheme=colour_scheme
+        )
+        self.context.route(lambda url: not url.startswith(f"{server.url}/"), self._refuse)
+        self.context.add_init_script(_COUNT_RUNS)
+        self.page = self.context.new_page()
+        self.page.set_default_timeout(60_000)
+        self.page.on("websocket", self._note_socket)
+        self.main = self.page.get_by_test_id("stMain")
+        self.sidebar = self.page.get_by_test_id("stSidebar")
+
+    def _refuse(self, route):
+        self.outside_requests.append(route.request.url)
+        route.abort()
+
+    def _note_socket(self, websocket):
+        if urlsplit(websocket.url).netloc != urlsplit(self.server.url).netloc:
+            self.outside_requests.append(websocket.url)
+
+    def open(self, page="", workspace=None):
+        """Load a page by its address ("" is Data, then "graph", "review"...), with a Workspace open."""
+        self.page.goto(f"{self.server.url}/{page}" + (f"?workspace={workspace.id}" if workspace else ""))
+        self.wait()
+
+    def refresh(self):
+        self.page.reload()
+        self.wait()
+
+    def wait(self, after_runs=0):
+        """Until the page has been drawn and is idle. Fails if it shows a crash."""
+        self.page.wait_for_function(_IDLE, arg=after_runs, timeout=PATIENCE * 1000)
+        assert not self.page.get_by_test_id("stException").count(), self.server.output.read_text()[-3000:]
+
+    def act(self, action):
+        """Call `action`, which must cause a rerun, and wait for that rerun's end."""
+        runs = self.page.evaluate("window.finishedRuns")
+        action()
+        self.wait(runs)
+
+    def go(self, title):
+        self.act(self.page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click)
+
+    def click(self, name, within=None):
+        """The first visible button whose label holds `name`."""
+        self.act((within or self.page).get_by_role("button", name=name).first.click)
+
+    def press(self, key):
+        self.act(lambda: self.page.keyboard.press(key))
+
+    def choose_method(self, name):
+        self.act(self.sidebar.get_by_text(name, exact=True).click)
+
+    def slide(self, label, steps, within=None):
+        """Move a slider by this many stops, to the left if negative."""
+        slider = (within or self.main).get_by_role("slider", name=label)
+        for _ in range(abs(steps)):
+            self.act(lambda: slider.press("ArrowRight" if steps > 0 else "ArrowLeft"))
+
+    def upload(self, path, within=None):
+        self.act(lambda: (within or self.main).locator("input[type=file]").first.set_input_files(path))
+
+    def download(self, name):
+        """The bytes that the download button gives."""
+        with self.page.expect_download() as download:
+            self.page.get_by_role("button", name=name).first.click()
+        return Path(download.value.path()).read_bytes()
+
+    def close(self):
+        self.context.close()
