@@ -1,0 +1,37 @@
+# Every target makes .venv from requirements.lock if it is missing or the lock has changed.
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/.installed
+# pip installs this release as a CPU build where one is on offer.
+TORCH := torch==2.13.0
+
+.PHONY: run test bench lint lock
+
+run: $(READY)
+	$(BIN)/detectcore app $(ARGS)
+
+# One thread each for the numerical libraries, since the tests already run side by side.
+test: $(READY)
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile -rs $(ARGS)
+
+bench: $(READY)
+	$(if $(DATA),,$(error Name the folder of rating logs: make bench DATA=path [ONLY="name ..."]))
+	$(BIN)/python -m tests.benchmarks "$(DATA)" $(ONLY)
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+lock: | $(BIN)/python
+	$(BIN)/pip install --quiet --dry-run --ignore-installed --report .venv/resolved.json $(TORCH) ".[dev]"
+	$(BIN)/python .ci/write_lock.py .venv/resolved.json requirements.lock
+
+$(READY): requirements.lock pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --requirement requirements.lock
+	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@
+
+$(BIN)/python:
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
