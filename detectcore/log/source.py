@@ -1,9 +1,10 @@
 """What a log remembers of its file: the evidence that detectors never read."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -27,12 +28,38 @@ class Source:
     """For each of `repeat_rows`, the row that counts in its place."""
     notes: tuple[str, ...] = ()
     """What the reader assumed, in plain words."""
+    files: tuple[tuple[str, int], ...] = ()
+    """Each file's name and its first row in `table`."""
+    has_header: bool = True
+    order_assumed: bool = False
+    """Whether only their order told the user column from the item column (in the last file)."""
+    whole_period: tuple[float, float] | None = None
+    """The first and the last rating's time, whatever period was chosen."""
+    outside_period: int = 0
+    """How many ratings the chosen period left out."""
+    left_out_rows: Ints = field(default_factory=lambda: np.empty(0, dtype=np.int32))
+    """Rows of `table` that were skipped or fall outside the chosen period."""
+    left_out_users: pa.Array = field(default_factory=lambda: pa.array([], pa.large_string()))
+    """The user id of each of `left_out_rows`."""
 
     @cached_property
     def table(self) -> pa.Table:
-        """Every data row with all its columns, as written, in file order. Loaded when first needed."""
+        """Every row below the header, skipped ones too, with all its columns as written. Loaded when needed."""
         return self.load_table()
 
     @property
     def other_columns(self) -> list[str]:
         return [column for column in self.columns if column not in self.roles.values()]
+
+    def take(self, rows: Ints, columns: Sequence[str] | None = None) -> pa.Table:
+        """These rows of `table`, without the copy of whole columns that Arrow's own `take` makes."""
+        table = self.table if columns is None else self.table.select(list(columns))
+        wanted, place = np.unique(rows, return_inverse=True)
+        chosen = np.zeros(len(self.lines), dtype=bool)
+        chosen[wanted] = True
+        return table.filter(chosen).take(place)
+
+    def file_of(self, rows: Ints) -> list[str]:
+        """The name of the file that each row came from."""
+        names, starts = zip(*(self.files or [(self.name, 0)]), strict=True)
+        return list(np.array(names, dtype=object)[np.searchsorted(starts, rows, side="right") - 1])

@@ -1,0 +1,72 @@
+"""Cells as text, and the guard that keeps a spreadsheet from running one as a formula."""
+
+import json
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+Cells = Any
+"""An Arrow array or chunked array."""
+
+NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_RISKY_START = r"[=+\-@'\t\r]"
+
+
+def guard(cells: Cells, keep_numbers: bool = False) -> Cells:
+    """Put `'` before text that starts like a formula. `keep_numbers` spares text such as "-10".
+
+    >>> guard(pa.array(["=1+1", "'a", "b"])).to_pylist()
+    ["'=1+1", "''a", 'b']
+    """
+    guarded = pc.replace_substring_regex(cells, f"^({_RISKY_START})", r"'\1", max_replacements=1)
+    return pc.if_else(matches(cells, NUMBER), cells, guarded) if keep_numbers else guarded
+
+
+def unguard(cells: Cells) -> Cells:
+    """The exact inverse of `guard`."""
+    if not pc.any(pc.starts_with(cells, "'")).as_py():
+        return cells
+    guarded = pc.match_substring_regex(cells, f"^'{_RISKY_START}")
+    return pc.if_else(guarded, pc.utf8_slice_codeunits(cells, 1), cells)
+
+
+def is_text(cells: Cells) -> bool:
+    return bool(pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type))
+
+
+def matches(text: Cells, pattern: str) -> Cells:
+    """Whether each whole cell fits the pattern."""
+    return pc.match_substring_regex(text, f"^(?:{pattern})$")
+
+
+def as_text(cells: Cells) -> Cells:
+    """Cells of any type as text, with "" for a missing one."""
+    if pa.types.is_floating(cells.type):  # Arrow would write a long whole number with an exponent
+        cells = pc.if_else(pc.is_nan(cells), None, cells.cast(pa.float64()))
+        whole = pc.and_(pc.equal(pc.floor(cells), cells), pc.less(pc.abs(cells), 2.0**53))
+        digits = pc.if_else(whole, cells, None).cast(pa.int64()).cast(pa.string())
+        cells = pc.coalesce(digits, cells.cast(pa.string()))
+    elif not is_text(cells):
+        try:
+            cells = cells.cast(pa.large_string())
+        except pa.ArrowException:  # lists, records and raw bytes
+            cells = pa.array(map(cell_text, cells.to_pylist()), pa.large_string())
+    return cells.fill_null("") if cells.null_count else cells
+
+
+def cell_text(value: object) -> str:
+    """One Python value as a file would spell it."""
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, float) and value.is_integer() and abs(value) < 1e15:  # a spreadsheet keeps 15 digits
+        return str(int(value))
+    if isinstance(value, bytes):
+        return value.hex()
+    return "" if value is None else str(value)
+
+
+def text_frame(table: pa.Table) -> pd.DataFrame:
+    """A table as a frame of text, for showing."""
+    return pd.DataFrame({name: pd.array(as_text(table[name]), dtype="str") for name in table.column_names})

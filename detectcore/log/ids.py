@@ -1,0 +1,126 @@
+"""A column of ids becomes codes into the sorted ids."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from detectcore.arrays import Bools, Ints
+from detectcore.log.cells import Cells, as_text, matches, unguard
+
+_PLACEHOLDERS = """anonymous, anon, anonymous user, anonymous customer, anonym, anonyme, anónimo, anonimo, anônimo,
+    guest, guest user, unknown, unknown user, customer, a customer, amazon customer, kindle customer, amazon kunde,
+    cliente amazon, client d'amazon, verified buyer, verified customer, verified purchaser, a google user,
+    google user, a tripadvisor member, deleted, [deleted], [removed], deleted user, deleted account, n/a, -,
+    (anonymous), <anonymous>, 匿名, 匿名用户, аноним"""
+PLACEHOLDERS = frozenset(name.strip() for name in _PLACEHOLDERS.split(","))
+
+
+class Coded(NamedTuple):
+    ids: pa.Array
+    """Distinct text, sorted."""
+    codes: Ints
+    """Each row's place in `ids`."""
+
+    def index(self) -> "pd.Index[str]":  # type: ignore[override]
+        return pd.Index(pd.array(self.ids, dtype="str"))
+
+    def rows_with(self, chosen: Bools) -> Ints:
+        """The rows whose id is among the chosen ones."""
+        return np.flatnonzero(chosen[self.codes]) if chosen.any() else np.empty(0, dtype=np.int64)
+
+    def keeping(self, rows: Ints | Bools) -> "Coded":
+        """Only these rows, and only the ids that they use."""
+        codes = self.codes[rows]
+        used = np.zeros(len(self.ids), dtype=bool)
+        used[codes] = True
+        return Coded(self.ids.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[codes])
+
+    def renamed(self, ids: Cells) -> "Coded":
+        """The same rows with each id replaced by its counterpart in `ids`, which may repeat."""
+        merged = coded(ids)
+        return Coded(merged.ids, merged.codes[self.codes])
+
+
+def distinct(cells: Cells) -> tuple[pa.Array, Ints]:
+    """The distinct cells as text, in no order, and each row's place among them."""
+    if not pa.types.is_integer(cells.type) or cells.null_count:
+        cells = as_text(cells).cast(pa.large_string())
+    encoded = pa.chunked_array(pc.dictionary_encode(cells)).combine_chunks()
+    return as_text(encoded.dictionary).cast(pa.large_string()), encoded.indices.to_numpy()
+
+
+def coded(cells: Cells) -> Coded:
+    text, codes = distinct(cells)
+    order = pc.sort_indices(text).to_numpy()
+    rank = np.empty(len(order), dtype=np.int32)
+    rank[order] = np.arange(len(order))
+    return Coded(text.take(order), rank[codes])
+
+
+def joined(parts: list[Coded]) -> Coded:
+    """The parts' rows, end to end."""
+    if len(parts) == 1:
+        return parts[0]
+    starts = np.cumsum([0, *(len(part.ids) for part in parts[:-1])])
+    codes = np.concatenate([part.codes + start for part, start in zip(parts, starts, strict=True)])
+    ids = pa.concat_arrays([part.ids for part in parts])
+    return Coded(ids, codes).renamed(ids)
+
+
+def plain(text: Cells, from_spreadsheet: bool) -> Cells:
+    """Text without what saving and typing add to it: spaces around it, and guards against spreadsheets."""
+    if pc.all(pc.string_is_ascii(text)).as_py():
+        text = pc.ascii_trim_whitespace(text)
+    else:
+        text = pc.utf8_trim(pc.utf8_trim_whitespace(text), "\ufeff\u200b")
+    if not from_spreadsheet:
+        return text
+    if pc.any(pc.starts_with(text, '="')).as_py():
+        text = pc.replace_substring_regex(text, '^="([^"]*)"$', r"\1")
+    return unguard(text)
+
+
+def read_ids(cells: Cells, from_spreadsheet: bool) -> Coded:
+    written = coded(cells)
+    ids = plain(written.ids, from_spreadsheet)
+    return written if ids.equals(written.ids) else written.renamed(ids)
+
+
+def are_rounded(ids: pa.Array) -> Bools:
+    """Long numbers that a spreadsheet cut to a few digits, so that different ids became one."""
+    if not np.any(np.frombuffer(ids.buffers()[2] or b"", dtype=np.uint8) == ord("+")):
+        return np.zeros(len(ids), dtype=bool)
+    return np.asarray(matches(ids, r"\d(?:[.,]\d+)?[eE]\+\d\d"))
+
+
+def are_placeholders(ids: pa.Array) -> Bools:
+    """Names such as "Anonymous" among sorted ids."""
+    found = np.zeros(len(ids), dtype=bool)
+    for name in PLACEHOLDERS:
+        for spelling in {
+            name,
+            name.title(),
+            name.upper(),
+            name.capitalize(),
+            name.title().replace(" U", " u"),
+        }:
+            place = bisect_left(ids, spelling, key=lambda cell: cell.as_py())
+            if place < len(ids) and ids[place].as_py() == spelling:
+                found[place] = True
+    return found
+
+
+def told_apart(users: Coded, rows: Ints, content: pd.DataFrame) -> Coded:
+    """Make each of these rows a user of its own, named after its content so that row order does not matter."""
+    content = content.assign(user=users.ids.take(users.codes[rows]).to_pylist())
+    copy = content.groupby(list(content), dropna=False).cumcount()
+    marks = pd.util.hash_pandas_object(content.assign(copy=copy), index=False).to_numpy() >> np.uint64(16)
+    names = pa.array(content["user"] + " #" + pd.Series(marks).map("{:012x}".format), pa.large_string())
+    codes = users.codes.copy()
+    codes[rows] = len(users.ids) + np.arange(len(rows))
+    everyone = Coded(pa.concat_arrays([users.ids, names]), codes).keeping(np.arange(len(codes)))
+    return everyone.renamed(everyone.ids)

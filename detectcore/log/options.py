@@ -1,0 +1,114 @@
+"""What the analyst can say about a file, and the error that asks for it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
+from math import isfinite
+from typing import Any, Self
+
+import pandas as pd
+
+from detectcore.errors import DetectcoreError
+
+ROLES = ("user", "item", "rating", "time")
+DATE_ORDERS = ("day-first", "month-first", "year-first")
+
+
+class ReadError(DetectcoreError):
+    """A file that an option would make readable."""
+
+    def __init__(self, cause: str, option: str, remedy: str) -> None:
+        super().__init__(f"{cause} {remedy}")
+        self.cause = cause
+        """The message without the remedy, for a page that shows the control itself."""
+        self.option = option
+        """The field of `ReadOptions` to set."""
+        self.preview = pd.DataFrame()
+        """The file's first rows, under its column names."""
+        self.roles: Mapping[str, str] = {}
+        """The columns that were recognised."""
+
+
+def how_to(option: str, typed: str = "", value: object = True) -> str:
+    """
+    >>> how_to("scale", "1,5", (1, 5))
+    '--scale 1,5 (in Python, scale=(1, 5))'
+    """
+    return f"--{option.replace('_', '-')} {typed}".strip() + f" (in Python, {option}={value!r})"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """The keywords of `read_log`. Whatever is left unset is recognised from the file."""
+
+    columns: Mapping[str, str | int] | None = None
+    """A name or position (from 1) for any of "user", "item", "rating" and "time"."""
+    scale: tuple[float, float] | None = None
+    """The lowest and the highest rating. Rows outside it are skipped."""
+    period: tuple[str | None, str | None] | None = None
+    """The first and last day (or moment) to keep, in ISO form and UTC; None leaves that end open."""
+    date_order: str | None = None
+    """How to read 01/02/2024: one of `DATE_ORDERS`."""
+    one_item: bool = False
+    """The file has no item column, because every row rates the same thing."""
+    ignore_times: bool = False
+
+    def __post_init__(self) -> None:
+        if unknown := [role for role in self.columns or () if role not in ROLES]:
+            raise DetectcoreError(f"Columns can be given for {', '.join(ROLES)}, not for {unknown[0]!r}.")
+        if self.date_order not in (None, *DATE_ORDERS):
+            raise DetectcoreError(
+                f"The date order is one of {', '.join(DATE_ORDERS)}, not {self.date_order!r}."
+            )
+        object.__setattr__(self, "columns", dict(self.columns) if self.columns else None)
+        if self.scale is not None:
+            object.__setattr__(self, "scale", _checked_scale(self.scale))
+        if self.period is not None:
+            object.__setattr__(self, "period", _checked_period(self.period))
+
+    def keywords(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def to_json(self) -> dict[str, Any]:
+        return self.keywords()
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        return cls(**stored)
+
+    def __hash__(self) -> int:
+        return hash((frozenset((self.columns or {}).items()), self.scale, self.period, self.date_order))
+
+
+def period_seconds(period: Sequence[str | None]) -> tuple[float, float]:
+    """The first and last moment of a period. A last day or month without a clock time counts whole."""
+    first, last = period
+    start = float("-inf") if first is None else pd.Timestamp(first).timestamp()
+    if last is None:
+        return start, float("inf")
+    return start, (pd.Timestamp(last) if ":" in last else pd.Period(last).end_time.floor("us")).timestamp()
+
+
+def _checked_scale(scale: Sequence[float]) -> tuple[float, float]:
+    try:
+        low, high = map(float, scale)
+    except (TypeError, ValueError):
+        low = high = 0.0
+    if not (isfinite(high - low) and low < high):
+        raise DetectcoreError(
+            f"The scale is the lowest and then the highest rating, such as 1,5, not {scale!r}."
+        )
+    return low, high
+
+
+def _checked_period(period: Sequence[object]) -> tuple[str | None, str | None] | None:
+    try:
+        first, last = (str(end) if end else None for end in period)
+        pd.to_datetime([end for end in (first, last) if end], format="ISO8601", utc=True)
+        start, stop = period_seconds((first, last))
+    except (TypeError, ValueError) as error:
+        raise DetectcoreError(
+            f"The period is a first and a last day, such as 2024-01-01,2024-06-30, not {period!r}."
+        ) from error
+    if start > stop:
+        raise DetectcoreError(f"The period starts on {first}, after it ends on {last}. Swap the two.")
+    return (first, last) if first or last else None

@@ -1,0 +1,73 @@
+"""A column of ratings becomes numbers, and the numbers suggest a scale."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from detectcore.arrays import Floats, Ints
+from detectcore.log.cells import NUMBER, Cells, matches
+from detectcore.log.ids import distinct, plain
+
+_UP = "true|t|yes|y|up|thumbs?[ _-]?up|liked?|positive|recommended|upvote|fresh|wahr|vrai|verdadero|👍"
+_DOWN = "false|f|no|n|down|thumbs?[ _-]?down|disliked?|negative|not[ _-]recommended|downvote|rotten|falsch|faux|falso|👎"
+_WORDED = rf"^(?:rated )?({NUMBER}) ?(?:(?:/|out of|of) ?\d+)? ?(?:stars?|points?|[★⭐*%])?$"
+# The narrowest first: a log of 4s and 5s is five stars.
+_SCALES = [
+    *[(0, 1), (-1, 1), (1, 5), (0.5, 5), (0, 5), (-2, 2), (1, 10), (0, 10)],
+    *[(-3, 3), (-5, 5), (-10, 10), (0, 20), (0, 100), (-100, 100)],
+]
+_NO_ANSWER = (-1, -9, -99, -999, 99, 999, 9999)
+
+
+def numbers(text: Cells) -> Floats:
+    """NaN for text that is no number. A comma is the decimal mark, unless commas group the digits."""
+    grouped = matches(
+        text, r"\d{1,3}(?:,\d{3}){2,}(?:\.\d+)?|\d{1,3}(?:[ '’\x{a0}\x{202f}]\d{3})+|\d{1,3}(?:\.\d{3}){2,}"
+    )
+    digits = pc.replace_substring_regex(pc.replace_substring_regex(text, r"\.\d{1,2}$", ""), r"\D", "")
+    text = pc.if_else(grouped, digits, pc.replace_substring(pc.replace_substring(text, ",", "."), "−", "-"))
+    values = np.array(pc.if_else(matches(text, NUMBER), text, None).cast(pa.float64()))
+    return np.where(np.isfinite(values), values + 0.0, np.nan)  # adding 0 turns -0 into 0
+
+
+def read_ratings(cells: Cells) -> tuple[Floats, Ints]:
+    """The value of each distinct cell, NaN where it is no rating, and each row's place among them."""
+    text, codes = distinct(cells)
+    text = pc.utf8_lower(plain(text, from_spreadsheet=True))
+    values = numbers(pc.replace_substring_regex(pc.replace_substring(text, ",", "."), _WORDED, r"\1"))
+    drawn = np.asarray(matches(text, r"(?:[★⭐]\x{fe0f}?)+½?☆*|½"))
+    stars = (
+        np.asarray(pc.count_substring_regex(text, "[★⭐]")) + np.asarray(pc.count_substring(text, "½")) / 2
+    )
+    values = np.where(drawn, stars, values)
+    up, down = np.asarray(matches(text, _UP)), np.asarray(matches(text, _DOWN))
+    if not np.any(values > 1):  # among stars, a "yes" is damage
+        values[up], values[down] = 1, 0
+    elif (up | down)[codes].mean() > 0.5:
+        values = np.select([up, down], [1.0, 0.0], np.nan)
+    return values, codes
+
+
+def usual_scale(values: Floats, counts: Ints) -> tuple[float, float] | None:
+    """The narrowest common scale that holds these ratings, a few strays apart.
+
+    >>> usual_scale(np.array([4, 5, 99]), np.array([10, 10, 1]))
+    (1, 5)
+    """
+    values, place = np.unique(values, return_inverse=True)
+    given = np.bincount(place, counts) * np.isfinite(values)
+    for low, high in _SCALES:
+        inside = (values >= low) & (values <= high)
+        if high == 1 and not given[inside & (values < 1)].any():
+            continue  # nothing but 1s is the bottom of five stars
+        outside = ~inside & (given > 0)
+        # The next step down, on a scale that often has one, is a rating however rare.
+        if np.any(outside & (values == {5: 0.5, 10: 0}.get(high, np.nan))):
+            continue
+        coded_blank = outside & np.isin(values, _NO_ANSWER) & (high >= 5)
+        odd = outside & ~coded_blank
+        strays, kept = given[odd].sum(), given[inside].sum()
+        few = strays <= max(2, 0.01 * kept) and odd.sum() <= 2 if high > 1 else strays <= 1
+        if (few or strays <= 0.001 * kept) and 5 * strays <= kept and given[coded_blank].sum() < kept:
+            return low, high
+    return None

@@ -1,0 +1,192 @@
+"""A Sheet's rows become ratings, or are skipped with a cause."""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from detectcore.arrays import Bools, Floats, Ints
+from detectcore.errors import DetectcoreError
+from detectcore.log.cells import as_text, text_frame
+from detectcore.log.ids import Coded, are_placeholders, are_rounded, read_ids, told_apart
+from detectcore.log.options import ReadError, ReadOptions, how_to, period_seconds
+from detectcore.log.ratings import read_ratings, usual_scale
+from detectcore.log.roles import Roles, recognise
+from detectcore.log.sheet import Sheet, Skipped
+from detectcore.log.times import read_times
+from detectcore.wording import counted, period
+
+THE_ITEM = "the item"
+PREVIEW_ROWS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Ratings:
+    """The readable rows of one sheet, in file order."""
+
+    sheet: Sheet
+    roles: Roles
+    rows: Ints
+    user: Coded
+    item: Coded
+    rating: Floats
+    time: Floats | None
+    in_period: Bools
+    scale: tuple[float, float]
+    skipped: pd.DataFrame
+    skipped_rows: Ints
+    skipped_users: pa.Array
+
+
+def read_rows(sheet: Sheet, options: ReadOptions) -> Ratings:
+    roles = Roles()
+    try:
+        if not any(pc.any(pc.not_equal(as_text(cells), "")).as_py() for cells in sheet.sample.columns):
+            raise _nothing_read(pd.DataFrame(sheet.damaged, columns=Skipped._fields))
+        roles = recognise(sheet, options)
+        return _ratings(sheet, roles, options)
+    except ReadError as error:
+        error.roles = error.roles or roles.columns
+        error.preview = text_frame(sheet.sample[:PREVIEW_ROWS])
+        raise
+
+
+def _ratings(sheet: Sheet, roles: Roles, options: ReadOptions) -> Ratings:
+    table = sheet.load(list(roles.columns.values()))
+    cells = {role: table[name] for role, name in roles.columns.items()}
+    with ThreadPoolExecutor(1) as pool:  # the users take about as long as the rest together
+        users = pool.submit(read_ids, cells["user"], sheet.from_spreadsheet)
+        if options.one_item:
+            item = Coded(pa.array([THE_ITEM], pa.large_string()), np.zeros(len(table), dtype=np.int32))
+        else:
+            item = read_ids(cells["item"], sheet.from_spreadsheet)
+        time = read_times(cells["time"], options.date_order) if "time" in cells else None
+        values, codes = read_ratings(cells["rating"])
+        rating, user = values[codes], users.result()
+    low, high = options.scale or _scale(values, np.bincount(codes), roles.columns["rating"])
+
+    faults: list[tuple[str, str, Ints]] = []
+    for role, ids in (("user", user), ("item", item)):
+        faults.append((role, "", ids.rows_with(np.asarray(pc.equal(ids.ids, "")))))
+        faults.append((role, "id was rounded by a spreadsheet", ids.rows_with(are_rounded(ids.ids))))
+    faults.append(("rating", "is not a number", np.flatnonzero(np.isnan(rating))))
+    faults.append(
+        (
+            "rating",
+            f"is outside the scale {low:g} to {high:g}",
+            np.flatnonzero((rating < low) | (rating > high)),
+        )
+    )
+    if time is not None:
+        faults.append(("time", "is not a date", np.flatnonzero(np.isnan(time))))
+    readable, skipped = _skip(sheet, roles, faults)
+    rows = np.arange(len(table), dtype=np.int32)
+    skipped_rows = np.flatnonzero(~readable)
+    skipped_users = user.ids.take(user.codes[skipped_rows])
+    if len(skipped_rows):
+        rows, user, item, rating = (
+            rows[readable],
+            user.keeping(readable),
+            item.keeping(readable),
+            rating[readable],
+        )
+        time = None if time is None else time[readable]
+
+    if len(nameless := user.rows_with(are_placeholders(user.ids))):
+        example = user.ids[user.codes[nameless].min()].as_py()
+        roles.notes.append(
+            f"{counted(len(nameless), 'rating')} came under a placeholder such as '{example}'. "
+            "Each counts as a different user."
+        )
+        content = {"item": item.ids.take(item.codes[nameless]).to_pylist(), "rating": rating[nameless]}
+        user = told_apart(
+            user, nameless, pd.DataFrame(content).assign(time=0 if time is None else time[nameless])
+        )
+    return Ratings(
+        sheet,
+        roles,
+        rows,
+        user,
+        item,
+        rating,
+        time,
+        _in_period(time, len(rows), options),
+        (low, high),
+        skipped,
+    )
+
+
+def _scale(values: Floats, counts: Ints, column: str) -> tuple[float, float]:
+    if np.isnan(values).all():
+        return 1, 5  # every row is about to be skipped, with its cause
+    if scale := usual_scale(values, counts):
+        return scale
+    raise ReadError(
+        f"The ratings in '{column}' run from {np.nanmin(values):g} to {np.nanmax(values):g}, which is no usual scale.",
+        "scale",
+        f"Give the scale with {how_to('scale', '1,5', (1, 5))}, or another column with --columns rating=NAME.",
+    )
+
+
+def _skip(sheet: Sheet, roles: Roles, faults: list[tuple[str, str, Ints]]) -> tuple[Bools, pd.DataFrame]:
+    """Which rows are readable, and the others by their first fault. Empty rows are not worth a mention."""
+    readable = np.ones(len(sheet.lines), dtype=bool)
+    found = [pd.DataFrame(sheet.damaged, columns=Skipped._fields)]
+    faults = [fault for fault in faults if len(fault[2])]
+    table = sheet.load(sheet.columns) if faults else None
+    for role, fault, rows in faults:
+        rows = rows[readable[rows]]
+        readable[rows] = False
+        assert table is not None
+        cells = {name: as_text(table[name].take(rows)).cast(pa.string()) for name in sheet.columns}
+        text = pc.binary_join_element_wise(*cells.values(), ", ")
+        absent = pc.equal(pc.utf8_trim_whitespace(cells[roles.columns[role]]), "")
+        cause = pc.if_else(absent, f"no {role}", f"the {role} {fault}" if fault else f"no {role}")
+        frame = pa.table(
+            {"line": sheet.lines[rows], "cause": cause, "text": text, "role": pa.repeat(role, len(rows))}
+        )
+        found.append(frame.filter(pc.match_substring_regex(text, r"[^,\s]")).to_pandas())
+    skipped = pd.concat(found).astype({"line": "int64", "cause": "str", "text": "str"})
+    skipped = skipped.sort_values("line", ignore_index=True)
+    # Reviews without a rating are common. Otherwise, when most rows fail, the file was misread.
+    if not readable.any() or (skipped["cause"] != "no rating").sum() > readable.sum():
+        raise _nothing_read(skipped, roles)
+    if rounded := [role for role, fault, _ in faults if "rounded" in fault]:
+        roles.notes.append(
+            f"A spreadsheet rounded some {rounded[0]} ids. Export the file again with ids as text."
+        )
+    return readable, skipped[list(Skipped._fields)]
+
+
+def _nothing_read(skipped: pd.DataFrame, roles: Roles | None = None) -> DetectcoreError:
+    if skipped.empty:
+        return DetectcoreError("The file has no rows of ratings. Export it again.")
+    first = skipped[skipped["cause"] == skipped["cause"].mode()[0]].iloc[0]
+    cause = (
+        f"Most rows cannot be read. On line {first['line']:,} ({first['text'][:100]!r}): {first['cause']}."
+    )
+    role = first.get("role")
+    if roles is None or not isinstance(role, str) or "rounded" in first["cause"]:
+        return DetectcoreError(f"{cause} Export the file again, with ids as text and cells in quotes.")
+    if "scale" in first["cause"]:
+        return ReadError(cause, "scale", f"Give the right scale with {how_to('scale', '1,10', (1, 10))}.")
+    remedy = f"Choose another column with {how_to('columns', f'{role}=NAME', {role: 'NAME'})}"
+    remedy += f", or do without times with {how_to('ignore_times')}." if role == "time" else "."
+    return ReadError(f"{cause} The {role} was read from '{roles.columns[role]}'.", "columns", remedy)
+
+
+def _in_period(time: Floats | None, count: int, options: ReadOptions) -> Bools:
+    if options.period is None:
+        return np.ones(count, dtype=bool)
+    if time is None:
+        raise ReadError("The log has no times, so it has no periods.", "period", "Leave out --period.")
+    start, end = period_seconds(options.period)
+    return (time >= start) & (time <= end)
+
+
+def outside_period_error(time: Floats) -> ReadError:
+    cause = f"No rating falls in the chosen period. They were all given {period(time.min(), time.max())}."
+    return ReadError(cause, "period", "Widen --period.")
