@@ -1,12 +1,25 @@
-"""Rings: accounts that rate the same items the same way at the same time, far beyond chance."""
+"""Rings: accounts that rate the same items the same way at the same time, far beyond chance.
+
+A ring must pass two tests: its shared votes are no coincidence (`ring_search`), and they are not the work of
+fans (`ring_vetting`). Its margin is that of the test it passes by less.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
+from detectcore import wording
 from detectcore.arrays import Floats, Ints
+from detectcore.cache import stage
 from detectcore.graph.groups import Group
-from detectcore.log.model import RatingLog
+from detectcore.graph.ring_search import search
+from detectcore.graph.ring_vetting import Vetted, Vetting
+from detectcore.graph.votes import index_votes, ticks
+from detectcore.log.model import DAY, DIRECTION_NAMES, NUKE, PUSH, RatingLog
+
+_REVIEW_MARGIN = -10.0  # rings this near the line are kept, since one label can settle them
+_SECOND_CAMPAIGN_MARGIN = 25.0  # known members' cover ratings coincide now and then, with less
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +32,79 @@ class Ring(Group):
 
 def find_rings(log: RatingLog, direction: str = "both") -> tuple[Ring, ...]:
     """Each campaign once, the most confident first."""
-    return ()
+    return tuple(ring for ring in _rings(log) if direction in ("both", DIRECTION_NAMES[ring.side]))
 
 
 def member_reasons(log: RatingLog, ring: Ring, users: Ints) -> list[str]:
     """What each of these members did with the ring."""
-    return [ring.reason for _ in np.asarray(users)]
+    starts = np.searchsorted(log.user[ring.ratings], users)
+    ends = np.searchsorted(log.user[ring.ratings], users, side="right")
+    others, usual = wording.counted(len(ring.members) - 1, "other"), _usual(log, ring.ratings)
+    return [
+        f"With {others}, {_deed(log, ring.ratings, ring.ratings[start:end])} {usual}"
+        for start, end in zip(starts, ends, strict=True)
+    ]
+
+
+@stage
+def _rings(log: RatingLog) -> tuple[Ring, ...]:
+    tick = ticks(log)
+    vetting = Vetting(log, tick)
+    versions = [
+        vetted
+        for side in (PUSH, NUKE)
+        for candidate in search(index_votes(log, tick, side))
+        if (vetted := vetting.vet(candidate, side)) and vetted.margin > _REVIEW_MARGIN
+    ]
+    rings = []
+    user_taken, rating_taken = np.zeros(log.n_users, dtype=bool), np.zeros(len(log), dtype=bool)
+    for version in sorted(versions, key=lambda version: (version.margin <= 0, -version.strength)):
+        known = user_taken[version.members].mean() >= 0.5
+        if rating_taken[version.ratings].mean() >= 0.3 or (known and version.margin < _SECOND_CAMPAIGN_MARGIN):
+            continue
+        user_taken[version.members], rating_taken[version.ratings] = True, True
+        rings.append(_ring(log, version))
+    return tuple(sorted(rings, key=lambda ring: (-ring.confidence, -ring.strength)))
+
+
+def _ring(log: RatingLog, vetted: Vetted) -> Ring:
+    ratings = np.sort(vetted.ratings)
+    accounts = wording.counted(len(vetted.members), "account")
+    return Ring(
+        members=vetted.members,
+        targets=np.unique(log.item[ratings]),
+        side=int(log.side[ratings[0]]),
+        ratings=ratings,
+        strength=vetted.strength,
+        reason=f"{accounts} {_deed(log, ratings, ratings)} {_usual(log, ratings)}",
+        confidence=float(expit(vetted.margin / 4)),
+        belonging=expit(vetted.odds),
+    )
+
+
+def _deed(log: RatingLog, ring: Ints, own: Ints) -> str:
+    """What the ratings `own`, a part of the ratings `ring`, did."""
+    targets, hit = np.unique(log.item[ring]), np.unique(log.item[own])
+    items = f"the same {wording.counted(len(targets), 'item')}" if len(targets) > 1 else "the same item"
+    when = "" if log.time is None else " " + wording.period(log.time[ring].min(), log.time[ring].max())
+    return (
+        f"gave {wording.rating_range(log.rating[own], log.scale)} to "
+        f"{'' if len(hit) == len(targets) else f'{len(hit)} of '}{items} "
+        f"({wording.listed(log.items.take(hit))}){when}."
+    )
+
+
+def _usual(log: RatingLog, ring: Ints) -> str:
+    """How everyone else treats the ring's targets."""
+    others = np.setdiff1d(log.ratings_of(np.unique(log.item[ring])), ring)
+    if not len(others):
+        return f"That makes {len(ring):,} ratings, and nobody else has given any there."
+    usual = (
+        f"That makes {len(ring):,} ratings; everyone else has given {len(others):,} there, "
+        f"averaging {log.rating[others].mean():.1f}"
+    )
+    if log.time is None:
+        return f"{usual}."
+    first, last = log.time[ring].min() // DAY, log.time[ring].max() // DAY
+    during = np.count_nonzero((log.time[others] // DAY >= first) & (log.time[others] // DAY <= last))
+    return f"{usual}, {during:,} of them in that period."

@@ -1,0 +1,74 @@
+"""One side's ratings (all the high ones, or all the low ones), indexed for questions about time."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from detectcore.arrays import Floats, Ints, offsets
+from detectcore.log.model import DAY, RatingLog
+
+_FEWEST_TICKS = 128
+
+
+class Votes(NamedTuple):
+    """Time is counted in ticks: days, or less in a short log. A log without times has one tick."""
+
+    user_start: Ints
+    user_item: Ints
+    user_tick: Ints
+    """Ascending within each user."""
+    item_start: Ints
+    item_user: Ints
+    item_tick: Ints
+    """Ascending within each item."""
+    votes_before: Ints
+    """How many votes came before each tick, and after the last one."""
+    visits_before: Ints
+    """The same for the users who voted in a tick."""
+    reach: Floats
+    """How much likelier each of a user's votes is to fall on a rare item, the popular ones being used up."""
+
+
+def ticks(log: RatingLog) -> Ints:
+    """The tick of each rating."""
+    if log.time is None or log.period is None:
+        return np.zeros(len(log), dtype=np.int32)
+    first, last = log.period
+    return ((log.time - first) / np.clip((last - first) / _FEWEST_TICKS, 1, DAY)).astype(np.int32)
+
+
+def index_votes(log: RatingLog, tick: Ints, side: int) -> Votes:
+    n_ticks = int(tick.max()) + 1
+    chosen = log.side == side
+    user, item, tick = log.user[chosen], log.item[chosen], tick[chosen]
+    in_time = _grouped(np.arange(len(tick), dtype=np.int32), tick, n_ticks)
+    by_user, by_item = _grouped(in_time, user, log.n_users), _grouped(in_time, item, log.n_items)
+    user_tick = tick[by_user]
+    visits = user_tick[(np.diff(user, prepend=-1) != 0) | (np.diff(user_tick, prepend=-1) != 0)]
+    return Votes(
+        user_start=offsets(np.bincount(user, minlength=log.n_users)),
+        user_item=item[by_user],
+        user_tick=user_tick,
+        item_start=offsets(np.bincount(item, minlength=log.n_items)),
+        item_user=user[by_item],
+        item_tick=tick[by_item],
+        votes_before=offsets(np.bincount(tick, minlength=n_ticks)),
+        visits_before=offsets(np.bincount(visits, minlength=n_ticks)),
+        reach=_reach(log),
+    )
+
+
+def _grouped(order: Ints, key: Ints, n_keys: int) -> Ints:
+    """`order` stably sorted by `key`, in linear time: SciPy's transpose is a counting sort."""
+    row = sparse.csr_array((order, key[order], np.array([0, len(order)], dtype=np.int32)), shape=(1, n_keys))
+    return np.asarray(row.tocsc().data)
+
+
+def _reach(log: RatingLog) -> Floats:
+    """Draws by popularity that it takes to find as many different items as a user rated, per item."""
+    count, items = np.unique(log.item_count, return_counts=True)
+    draws = np.geomspace(1, len(log) + 1, 64)
+    found = -np.expm1(-np.outer(draws, count / len(log))) @ items
+    rated = np.arange(log.user_count.max() + 1)
+    return (np.interp(rated, found, draws) / np.maximum(rated, 1)).astype(np.float32)[log.user_count]
