@@ -116,6 +116,8 @@ def _ratings(sheet: Sheet, roles: Roles, options: ReadOptions) -> Ratings:
         _in_period(time, len(rows), options),
         (low, high),
         skipped,
+        skipped_rows,
+        skipped_users,
     )
 
 
