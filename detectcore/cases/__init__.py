@@ -1,0 +1,1 @@
+"""From scores to decisions: cases, their evidence, and how far to trust them."""

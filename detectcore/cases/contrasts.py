@@ -1,0 +1,168 @@
+"""What sets a case's ratings apart from the others on its items, the file's other columns included."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from detectcore import wording
+from detectcore.arrays import Bools, Ints
+from detectcore.cases.case import Case
+from detectcore.cases.original import other_columns
+from detectcore.log.model import DAY, RatingLog
+
+_MOST_COMPARED = 5000
+_FEWEST_OTHERS = 10
+_LEAST_GAP = 0.2
+_WORD_BREAK = " +|[\u3040-\u9fff]"  # Chinese and Japanese have no spaces
+_CHANCE = 0.001  # low, since many columns and values are tried
+
+
+@dataclass(frozen=True)
+class Contrast:
+    what: str
+    """May quote the file's text."""
+    here: str
+    elsewhere: str
+    gap: float
+    """0 to 1."""
+
+
+@dataclass(frozen=True)
+class Copies:
+    """Identical texts in one column, from different accounts."""
+
+    column: str
+    identical: int
+    written: int
+    commonest: list[tuple[str, int]]
+
+    @property
+    def sentence(self) -> str:
+        return (
+            f"{self.identical:,} of the {wording.counted(self.written, 'text')} in “{self.column}” "
+            "are identical to another account's."
+        )
+
+
+@dataclass(frozen=True)
+class Comparison:
+    against: str
+    """Which ratings the case's were compared with."""
+    contrasts: list[Contrast]
+    copies: list[Copies]
+
+
+def compare(case: Case) -> Comparison:
+    """Only differences that are large, and unlikely to be chance; the largest first."""
+    log, random = case.log, np.random.default_rng(0)
+    others, against = np.setdiff1d(log.ratings_of(case.targets), case.ratings), "Other ratings there"
+    if len(others) < _FEWEST_OTHERS:
+        others = np.setdiff1d(
+            random.choice(len(log), min(len(log), _MOST_COMPARED), replace=False), case.ratings
+        )
+        against = "Rest of the log"
+    ours, others = (random.permutation(side)[:_MOST_COMPARED] for side in (case.ratings, others))
+    positions = np.append(ours, others)
+    here = np.arange(len(positions)) < len(ours)
+    columns = other_columns(log, positions)
+    texts = [name for name in columns if is_prose(columns[name])]
+    found = _of_accounts(log, positions, here) if len(ours) and len(others) else []
+    for name, values in columns.items() if found else ():
+        if not _echoes_item_or_time(log, positions, values):
+            found += _of_column(str(name), values, here, name in texts)
+    written = other_columns(log, case.ratings) if texts else columns
+    copies = [_copies(name, written[name], log.user[case.ratings]) for name in texts]
+    return Comparison(
+        against,
+        sorted(filter(None, found), key=lambda contrast: -contrast.gap),
+        [copy for copy in copies if copy.written],
+    )
+
+
+def is_prose(values: "pd.Series[str]") -> bool:
+    """Whether a column holds people's writing rather than codes or categories."""
+    written = values[values != ""]
+    return len(written) > 0 and written.str.count(_WORD_BREAK).mean() >= 2.5
+
+
+def _of_accounts(log: RatingLog, positions: Ints, here: Bools) -> list[Contrast | None]:
+    ratings = log.rating[positions]
+    usual = pd.Series(ratings[here]).mode().iloc[0]
+    found = [
+        _share(f"Rated exactly {usual:g}", ratings == usual, here),
+        _share("Account has rated nothing else", log.user_count[log.user[positions]] == 1, here),
+    ]
+    if log.time is not None:
+        users, user = np.unique(log.user[positions], return_inverse=True)
+        starts = np.cumsum(log.user_count[users]) - log.user_count[users]
+        first = np.minimum.reduceat(log.time[log.ratings_by(users)], starts)
+        fresh = _share("Account was under a week old", log.time[positions] - first[user] < 7 * DAY, here)
+        found.append(None if found[1] else fresh)  # one rating already implies it
+    return found
+
+
+def _of_column(name: str, values: "pd.Series[str]", here: Bools, prose: bool) -> list[Contrast | None]:
+    empty = (values == "").to_numpy()
+    if prose:
+        length = values.str.len().where(~empty)
+        return [_share(f"“{name}” is empty", empty, here), _median(f"Characters in “{name}”", length, here)]
+    numbers = pd.to_numeric(values.where(~empty), errors="coerce")
+    if (
+        numbers.count() == (~empty).sum()
+        and numbers.nunique() > 5
+        and (typical := _median(f"“{name}”", numbers, here))
+    ):
+        return [typical]
+    excess = (
+        values[here]
+        .value_counts(normalize=True)
+        .sub(values[~here].value_counts(normalize=True), fill_value=0)
+    )
+    value = str(excess.idxmax())
+    return [_share(f"“{name}” is {value[:60] or 'empty'}", (values == value).to_numpy(), here)]
+
+
+def _echoes_item_or_time(log: RatingLog, positions: Ints, values: "pd.Series[str]") -> bool:
+    """A product's title, a second date or a running number would differ for any burst, and says nothing."""
+    if values.groupby(log.item[positions]).nunique().max() == 1:
+        return True
+    if log.time is None:
+        return False
+    days = pd.Series(log.time[positions] // DAY)
+    if values.nunique() > 5 and np.mean(days.groupby(values.to_numpy()).transform(np.ptp) <= 1) > 0.99:
+        numbers = pd.to_numeric(values, errors="coerce")
+        return numbers.count() < len(numbers) or bool(
+            days.nunique() > 1 and numbers.corr(days, "spearman") > 0.95
+        )
+    return False
+
+
+def _share(what: str, holds: Bools, here: Bools) -> Contrast | None:
+    ours, theirs = holds[here], holds[~here]
+    gap = float(ours.mean() - theirs.mean())
+    chance = stats.hypergeom.sf(ours.sum() - 1, len(holds), holds.sum(), len(ours))  # Fisher's exact test
+    if gap < _LEAST_GAP or chance > _CHANCE:
+        return None
+    return Contrast(what, f"{ours.mean():.0%}", f"{theirs.mean():.0%}", gap)
+
+
+def _median(what: str, numbers: "pd.Series[float]", here: Bools) -> Contrast | None:
+    ours, theirs = numbers[here].dropna(), numbers[~here].dropna()
+    if ours.empty or theirs.empty or ours.median() == theirs.median():
+        return None
+    test = stats.mannwhitneyu(ours, theirs, method="asymptotic")
+    gap = float(abs(2 * test.statistic / (len(ours) * len(theirs)) - 1))
+    if gap < _LEAST_GAP or test.pvalue > _CHANCE:
+        return None
+    return Contrast(f"{what} (median)", f"{ours.median():,.10g}", f"{theirs.median():,.10g}", gap)
+
+
+def _copies(column: str, values: "pd.Series[str]", users: Ints) -> Copies:
+    texts = pd.DataFrame({"text": values, "user": users})[values != ""]
+    alike = texts.groupby(texts["text"].str.lower().str.replace(r"\s+", " ", regex=True))
+    copied = alike.agg(text=("text", "first"), ratings=("user", "size"), accounts=("user", "nunique"))
+    copied = copied[copied["accounts"] > 1].sort_values("ratings", ascending=False, kind="stable")
+    commonest = list(zip(copied["text"][:3], copied["ratings"][:3].tolist(), strict=True))
+    return Copies(column, int(copied["ratings"].sum()), len(texts), commonest)

@@ -1,0 +1,132 @@
+"""What a case looks like: who rated what, and when. The dashboard and the report draw the same data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from detectcore.arrays import Floats, Ints
+from detectcore.cases.case import Case
+from detectcore.cases.original import in_time_order
+from detectcore.log.model import DAY, RatingLog
+
+HOUR = 3600.0
+WHOLE_LOG, CLOSE_UP, BY_HOUR = "Whole log", "Close-up", "By the hour"
+
+_STEPS = {"hour": HOUR, "6 hours": 6 * HOUR, "day": DAY, "week": 7 * DAY, "30 days": 30 * DAY}
+_STEPS |= {"quarter": 91 * DAY, "year": 365 * DAY}
+_MOST_BARS = 120
+_HOURS_SHOWN = 72
+
+
+@dataclass(frozen=True)
+class Bars:
+    """Counts of one item's ratings: over time, or by rating in a log without times."""
+
+    at: Floats
+    """Where each bar starts, in seconds; or its rating."""
+    step: float | None
+    """Seconds a bar; None when counted by rating."""
+    per: str
+    marked: Ints
+    others: Ints
+
+
+@dataclass(frozen=True)
+class Grid:
+    users: list[str]
+    items: list[str]
+    n_targets: int
+    """The first `n_targets` items are targets; the rest are other items that members share."""
+    rating: Floats
+    """users × items, NaN where there is none."""
+    time: Floats
+
+
+def zooms(case: Case) -> list[str]:
+    """The views of time that this case's log can fill."""
+    if case.log.time is None or not len(case.ratings):
+        return [WHOLE_LOG]
+    return [WHOLE_LOG, CLOSE_UP, *([BY_HOUR] if _has_hours(case.log.time[case.ratings]) else [])]
+
+
+def best_zoom(case: Case) -> str:
+    """The closest view that holds the whole case."""
+    start, end = case.span or (0, 0)
+    return zooms(case)[: 3 if end - start < _HOURS_SHOWN * HOUR else 2][-1]
+
+
+def timeline(log: RatingLog, item: int, marked: Ints, zoom: str = WHOLE_LOG) -> Bars:
+    """The item's ratings, those at the positions `marked` apart. A zoom centres on all of `marked`."""
+    positions = log.ratings_of(np.array([item]))
+    is_marked = np.isin(positions, marked)
+    if log.time is None or log.period is None:
+        ratings = log.rating[positions]
+        at, bar = np.unique(np.round(ratings * 2) / 2, return_inverse=True)
+        return Bars(
+            at,
+            None,
+            "rating",
+            *(np.bincount(bar[side], minlength=len(at)) for side in (is_marked, ~is_marked)),
+        )
+    times = log.time[positions]
+    start, end = log.period if zoom == WHOLE_LOG else _window(log.time[marked], zoom)
+    finest = HOUR if zoom == BY_HOUR or _has_hours(times) else DAY
+    fitting = (name for name, step in _STEPS.items() if step >= max(finest, (end - start) / _MOST_BARS))
+    per = next(fitting, "year")
+    step = _STEPS[per]
+    start -= start % min(step, DAY)
+    edges = start + step * np.arange((end - start) // step + 2)
+    shown = times < edges[-1]
+    counts = (np.histogram(times[side & shown], edges)[0] for side in (is_marked, ~is_marked))
+    return Bars(edges[:-1], step, per, *counts)
+
+
+def ordered_targets(case: Case) -> Ints:
+    """The most rated by the case first."""
+    hits = np.bincount(case.log.item[case.ratings], minlength=case.log.n_items)[case.targets]
+    return case.targets[np.argsort(-hits, kind="stable")]
+
+
+def grid(case: Case, rows: slice, most_items: int = 12) -> Grid:
+    """A page of the members, in the order they joined in, against the targets and other shared items."""
+    log, targets = case.log, ordered_targets(case)[:most_items]
+    rated, raters = np.unique(log.item[log.ratings_by(case.members)], return_counts=True)
+    shared = (raters >= max(3, len(case.members) / 4)) & ~np.isin(rated, case.targets)
+    extras = rated[shared][np.argsort(-raters[shared], kind="stable")]
+    items = np.append(targets, extras[: min(most_items - len(targets), 4)])
+    ratings = in_time_order(log, case.ratings)
+    users = pd.unique(np.append(log.user[ratings], case.members))[rows]
+    positions = log.ratings_by(users)
+    positions = positions[np.isin(log.item[positions], items)]
+    cells = pd.Index(users).get_indexer(log.user[positions]), pd.Index(items).get_indexer(log.item[positions])
+    rating, time = np.full((2, len(users), len(items)), np.nan)
+    rating[cells] = log.rating[positions]
+    if log.time is not None:
+        time[cells] = log.time[positions]
+    return Grid(list(log.users.take(users)), list(log.items.take(items)), len(targets), rating, time)
+
+
+def short(name: str, most: int) -> str:
+    """An id that fits a chart. Ids often differ only at the end, so that stays.
+
+    >>> short("A very long product name 2", 12)
+    'A very …me 2'
+    """
+    return name if len(name) <= most else f"{name[: most - 5]}…{name[-4:]}"
+
+
+def _has_hours(times: Floats) -> bool:
+    # Dates alone are all midnight somewhere: one time of day, or two around summer time.
+    time_of_day = np.unique(times % DAY)
+    return bool(np.any(time_of_day % 900) or np.ptp(time_of_day) > HOUR) if len(times) else False
+
+
+def _window(times: Floats, zoom: str) -> tuple[float, float]:
+    first, last = float(times.min()), float(times.max())
+    if zoom == CLOSE_UP:
+        margin = max(last - first, DAY if _has_hours(times) else 7 * DAY)
+        return first - margin, last + margin
+    hours, counts = np.unique(times // HOUR, return_counts=True)
+    middle = (first + last) / 2 if last - first < _HOURS_SHOWN * HOUR else hours[counts.argmax()] * HOUR
+    return middle - _HOURS_SHOWN / 2 * HOUR, middle + _HOURS_SHOWN / 2 * HOUR

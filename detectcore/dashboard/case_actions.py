@@ -1,0 +1,113 @@
+"""Confirm, clear, close and reopen a case."""
+
+import streamlit as st
+
+from detectcore import wording
+from detectcore.cases.case import Case
+from detectcore.cases.decisions import CLEARED, CONFIRMED, EXPLANATIONS, UNSURE, Decision, decide
+from detectcore.dashboard import text
+from detectcore.dashboard.session import Session
+
+_LAST = "last-case-action"
+_MOST_OPTIONS = 2000
+_COLOURS = {CONFIRMED: "red", CLEARED: "green", UNSURE: "gray"}
+_CLOSINGS = {
+    f"**{verdict.capitalize()}**: {meaning.lower()}": verdict for verdict, meaning in EXPLANATIONS.items()
+}
+_CLOSINGS["**Unsure**: the accounts stay flagged"] = UNSURE
+
+
+def status_badge(decision: Decision) -> str:
+    return f":{_COLOURS.get(decision.verdict, 'blue')}-badge[{decision.verdict}]"
+
+
+def decision_bar(session: Session, case: Case, decision: Decision | None) -> None:
+    if decision is None:
+        _undecided(session, case)
+        return
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        note = f"  \nNote: {text.plain(decision.note)}" if decision.note else ""
+        st.markdown(
+            f"{status_badge(decision)} {wording.day(decision.time)}. {decision.summary}{note}",
+            width="stretch",
+        )
+        st.button(
+            "Reopen",
+            key=f"reopen-{decision.key}",
+            help="Removes the decision and takes back the labels that it gave.",
+            on_click=_reopen,
+            args=(session, decision),
+        )
+
+
+def last_action(session: Session) -> None:
+    """A cleared or explained group leaves the list, so say where it went."""
+    workspace, step, message = st.session_state.pop(_LAST, (None, None, None))
+    if workspace == session.workspace.id and step:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.success(message)
+            st.button("Undo", key=f"undo-case-{step}", on_click=session.undo, args=(step,))
+
+
+def _undecided(session: Session, case: Case) -> None:
+    # The keys name the case, so that a double click cannot decide the one that takes its place.
+    key, members = (
+        f"{session.workspace.id}-{hash((case.members.tobytes(), case.ratings.tobytes()))}",
+        case.member_ids,
+    )
+
+    def save(verdict: str) -> None:
+        exceptions, note = st.session_state[f"{key}-except"], st.session_state[f"{key}-note"]
+        with session.saving():
+            decision = decide(case, verdict, session.workspace.labels(), exceptions, note)
+        step = session.set_labels(
+            decision.labels,
+            f"{case.kind} {decision.status}",
+            decision.note,
+            {decision.key: decision.to_json()},
+        )
+        if verdict != CONFIRMED:
+            message = f"{case.name} is now under **Decided**. {decision.summary}"
+            st.session_state[_LAST] = session.workspace.id, step, message
+
+    with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
+        st.button(
+            "Confirm",
+            key=f"{key}-confirm",
+            type="primary",
+            help="Label these accounts attackers, and any exceptions genuine.",
+            on_click=save,
+            args=(CONFIRMED,),
+        )
+        st.button(
+            "Clear",
+            key=f"{key}-clear",
+            help="Label these accounts genuine. Any exceptions stay as they are.",
+            on_click=save,
+            args=(CLEARED,),
+        )
+        st.menu_button(
+            "Close as",
+            list(_CLOSINGS),
+            key=f"{key}-close",
+            help="Gives no labels and trains nothing. The case stays closed in later logs.",
+            on_click=lambda: save(_CLOSINGS[st.session_state[f"{key}-close"]]),
+        )
+        # Someone already judged genuine is not overruled unless the analyst takes them off this list.
+        genuine = [user for user in members if session.labels.get(user) is False]
+        st.multiselect(
+            "Exceptions",
+            list(dict.fromkeys([*members[:_MOST_OPTIONS], *genuine])),
+            default=genuine,
+            key=f"{key}-except",
+            placeholder="Except these accounts…",
+            accept_new_options=len(members) > _MOST_OPTIONS,
+            select_all=False,
+            label_visibility="collapsed",
+        )
+        st.text_input("Note", key=f"{key}-note", placeholder="Note", label_visibility="collapsed")
+
+
+def _reopen(session: Session, decision: Decision) -> None:
+    labels = decision.labels_on_reopening(session.workspace.labels())
+    session.set_labels(labels, f"{decision.kind} reopened", decisions={decision.key: None})

@@ -1,0 +1,114 @@
+"""One case's evidence: timelines, the grid, what sets it apart, and its members, targets and ratings."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from detectcore.cases import evidence
+from detectcore.cases.case import GROUP, Case
+from detectcore.cases.contrasts import compare
+from detectcore.cases.findings import Findings
+from detectcore.cases.original import in_time_order
+from detectcore.dashboard import case_charts, text, theme
+from detectcore.dashboard.findings_view import items_table
+from detectcore.dashboard.id_tables import id_table
+from detectcore.dashboard.lookup import ratings_table
+from detectcore.detectors.tables import item_effects
+from detectcore.export.ratings import write_case_ratings
+from detectcore.export.registry import as_bytes
+
+_TARGETS_SHOWN = 5
+_MEMBERS_SHOWN = 25
+
+
+def show(findings: Findings, case: Case) -> None:
+    key = f"{case.kind}-{case.number}"
+    if case.kind == GROUP or evidence.grid(case, slice(1)).rating.size > 1:
+        when, who = st.columns([6, 5])
+        with when:
+            _timelines(case, key)
+        with who:
+            _grid(case, key)
+    else:
+        _timelines(case, key)
+    _differences(case)
+    _details(findings, case, key)
+
+
+def _timelines(case: Case, key: str) -> None:
+    zooms = evidence.zooms(case)
+    zoom = zooms[0]
+    if len(zooms) > 1:
+        default = zooms[0] if case.kind == GROUP else evidence.best_zoom(case)
+        zoom = st.segmented_control(
+            "Period shown",
+            zooms,
+            default=default,
+            required=True,
+            key=f"{key}-zoom",
+            label_visibility="collapsed",
+            size="small",
+        )
+    place, targets = st.container(), evidence.ordered_targets(case)
+    targets = targets[text.page_of(len(targets), f"{key}-targets", _TARGETS_SHOWN)]
+    bars = {case.log.items[item]: evidence.timeline(case.log, item, case.ratings, zoom) for item in targets}
+    with place:
+        figure = case_charts.timelines(bars, f"This {case.kind}")
+        theme.show_chart(figure, "case-timelines", height=max(250, 60 + 80 * len(bars)))
+
+
+def _grid(case: Case, key: str) -> None:
+    place = st.container()
+    grid = evidence.grid(case, text.page_of(len(case.members), f"{key}-grid", _MEMBERS_SHOWN), most_items=10)
+    with place:
+        theme.show_chart(
+            case_charts.rating_grid(grid, case.log.scale), "case-grid", height=110 + 16 * len(grid.users)
+        )
+
+
+def _differences(case: Case) -> None:
+    comparison = compare(case)
+    if not (comparison.contrasts or comparison.copies):
+        return
+    st.markdown("##### What sets these ratings apart", anchors=False)
+    if comparison.contrasts:
+        rows = [(contrast.what, contrast.here, contrast.elsewhere) for contrast in comparison.contrasts]
+        st.dataframe(
+            pd.DataFrame(rows, columns=["", f"This {case.kind}", comparison.against]), hide_index=True
+        )
+    for copies in comparison.copies:
+        with st.container(gap="xxsmall"):
+            st.text(copies.sentence)
+            for words, count in copies.commonest:
+                st.caption(f"**{count:,} ×** “{text.plain(evidence.short(words, 300))}”")
+
+
+def _details(findings: Findings, case: Case, key: str) -> None:
+    result = findings.result
+    ratings, members, targets = st.tabs(
+        ["Ratings", "Members", "Targets"], key="case-details", on_change="rerun"
+    )
+    if ratings.open:
+        with ratings:
+            ratings_table(case.log, in_time_order(case.log, case.ratings), f"{key}-ratings")
+            st.download_button(
+                "Download these ratings",
+                partial(as_bytes, partial(write_case_ratings, result, case)),
+                f"{case.name.lower().replace(' ', '-')}-ratings.csv",
+                "text/csv",
+                help="With their line in your file and all its columns.",
+                icon=":material/download:",
+                on_click="ignore",
+            )
+    if members.open:
+        with members:
+            columns = ["user", "score", "label", "reason"]
+            id_table(
+                lambda page: result.user_rows(case.members[page])[columns],
+                f"{key}-members",
+                len(case.members),
+            )
+    if targets.open:
+        with targets:
+            items_table(item_effects(case.log, case.targets, result.flagged), f"{key}-items")

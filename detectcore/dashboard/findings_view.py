@@ -1,0 +1,151 @@
+"""The answer at the top of Findings, and its tables of users and items."""
+
+import pandas as pd
+import streamlit as st
+
+from detectcore.cases.decisions import OPEN
+from detectcore.cases.findings import Findings
+from detectcore.dashboard import text
+from detectcore.dashboard.controls import METHOD_NAMES, setting_controls
+from detectcore.dashboard.id_tables import id_table
+from detectcore.dashboard.lookup import session_findings
+from detectcore.dashboard.session import Session
+from detectcore.errors import DetectcoreError, NeedsLabelsError
+from detectcore.wording import counted
+
+_FLAGGED, _NEW, _NEAR = "All flagged", "Newly flagged", "Just under the line"
+_NEAR_MISSES = 100
+
+
+def run_method(session: Session) -> Findings | None:
+    """The findings; or None, having said what the method needs first."""
+    name = METHOD_NAMES[session.method]
+    try:
+        return session_findings(session, session.result())
+    except NeedsLabelsError as error:
+        st.title(f"{name} needs labels first")
+        text.show_error(error)
+        if users := [user for user in session.run().suggested(None) if user not in session.labels]:
+            st.markdown(
+                f"Start with {counted(len(users), 'user')}. Click one to see what they rated and label them."
+            )
+            id_table(pd.DataFrame({"user": users}), "to-label", height=280, width=420)
+    except DetectcoreError as error:
+        st.title(f"{name} cannot run")
+        text.show_error(error)
+    if session.method != "auto":
+        st.button("Use Auto, which needs no labels", on_click=session.set_method, args=("auto",))
+    return None
+
+
+def answer(session: Session, findings: Findings) -> None:
+    result, incidents = findings.result, len(findings.result.incidents)
+    facts = [findings.coverage]
+    if result.campaigns:
+        facts.append(f"Campaigns still to decide: {(findings.groups['status'] == OPEN).sum():,}.")
+    if incidents:
+        facts.append(
+            f"Also {counted(incidents, 'incident')}, a burst on one item that accuses no one."
+            if incidents == 1
+            else f"Also {incidents:,} incidents: bursts on one item, which accuse no one."
+        )
+    if len(findings.excused):
+        facts.append(
+            f"Not flagged, since you explained their case: {counted(len(findings.excused), 'account')}."
+        )
+    if findings.newly_flagged is not None:
+        facts.append(f"**{findings.newly_flagged.sum():,} newly flagged** since the previous log.")
+    words, slider = st.columns([3, 1], vertical_alignment="center", gap="medium")
+    with words.container(gap=None):
+        st.title(findings.headline, anchor=False)
+        st.caption(" ".join(facts + [text.plain(note) for note in result.assessment.notes]))
+    with slider:
+        setting_controls(session, ["threshold"])
+
+
+def first_section(findings: Findings) -> str:
+    """Where the worst evidence is. It holds for a method and a log, so a decision does not switch the view."""
+    result = findings.result
+    best = (
+        "Flagged users" if result.flagged.any() else "Incidents" if len(result.incidents) else "Flagged users"
+    )
+    key = f"first-section-{result.log.digest}-{result.method}"
+    return str(st.session_state.setdefault(key, "Campaigns" if result.campaigns else best))
+
+
+def nothing_found(findings: Findings, what: str) -> None:
+    """An empty result must never read as a clean log."""
+    result = findings.result
+    advice = ["Lower the score needed to flag, or look at those just under the line in **Flagged users**."]
+    if len(result.incidents):
+        advice.append("Read the **Incidents**: a flood of one-off accounts shows there.")
+    advice.append(
+        "Label a few users in **Review**. The method learns from them, and can then find accounts that act alone."
+    )
+    if result.method != "auto":
+        advice.append("Switch to **Auto** in the sidebar, or loosen this method's settings there.")
+    st.info(
+        f"**{what}** That does not show that the log is clean. {findings.coverage}\n\n"
+        + "\n".join(f"- {line}" for line in advice)
+    )
+
+
+def flagged_users(session: Session, findings: Findings) -> None:
+    result = findings.result
+    choices = [_FLAGGED, *([] if findings.newly_flagged is None else [_NEW]), _NEAR]
+    if result.flagged.any():
+        shown = st.segmented_control(
+            "Users to show", choices, default=_FLAGGED, required=True, label_visibility="collapsed"
+        )
+    else:
+        nothing_found(findings, "No account is flagged.")
+        shown = _NEAR
+    if shown == _NEAR:
+        users = findings.ranked(~result.flagged & result.assessment.assessed & (result.score > 0))[
+            :_NEAR_MISSES
+        ]
+        st.caption(
+            "The highest scores among the accounts that are not flagged. Click an id for its evidence."
+        )
+    else:
+        users = findings.ranked(
+            findings.newly_flagged if shown == _NEW and findings.newly_flagged is not None else result.flagged
+        )
+        st.caption(
+            f"{counted(len(users), 'account')}, the most suspicious first. Click an id for its evidence."
+        )
+
+    def rows(page: slice) -> pd.DataFrame:
+        table = result.user_rows(users[page])[["user", "score", "group", "label", "reason"]]
+        return table.assign(reason=result.assessment.explain(users[page])) if shown == _NEAR else table
+
+    if len(users):
+        id_table(
+            rows, f"users-{shown}", total=len(users), row_height=48, height=min(430, 40 + 48 * len(users))
+        )
+
+
+def attacked_items(session: Session, findings: Findings) -> None:
+    if findings.result.campaigns:
+        st.caption(
+            "The campaigns' targets, with and without the flagged users' ratings. Rank 1 has the highest mean."
+        )
+        items_table(findings.result.items, "attacked-items")
+    else:
+        nothing_found(findings, "No item is the target of a campaign.")
+    st.caption("To check any other item, type its id under “Look up” in the sidebar.")
+
+
+def items_table(items: pd.DataFrame, key: str) -> None:
+    """`items` has the columns of `Result.items`."""
+    without = "Without the flagged users."
+    columns = {
+        "mean": st.column_config.NumberColumn("Mean", format="%.2f"),
+        "mean_without": st.column_config.NumberColumn("Mean without", format="%.2f", help=without),
+        "rank": st.column_config.NumberColumn("Rank", format="localized"),
+        "rank_without": st.column_config.NumberColumn("Rank without", format="localized", help=without),
+        "count": st.column_config.NumberColumn("Ratings", format="localized"),
+        "count_without": st.column_config.NumberColumn("Ratings without", format="localized", help=without),
+    }
+    order = [name for name in ("item", "group", "direction", *columns) if name in items]
+    id_table(items[order], key, column_config={**columns, "direction": "Direction"})

@@ -1,0 +1,61 @@
+"""The weighted user graph as GraphML, for Gephi, Cytoscape or networkx."""
+
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy import sparse
+
+from detectcore.detectors.result import Result
+from detectcore.graph.weights import user_graph
+
+_HEAD = b"""<?xml version="1.0" encoding="UTF-8"?>
+<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+<key id="score" for="node" attr.name="score" attr.type="double"/>
+<key id="flagged" for="node" attr.name="flagged" attr.type="boolean"/>
+<key id="group" for="node" attr.name="group" attr.type="int"/>
+<key id="verdict" for="node" attr.name="analyst_label" attr.type="string"/>
+<key id="weight" for="edge" attr.name="weight" attr.type="double"/>
+<graph edgedefault="undirected">
+"""
+_NODE = (
+    '<node id="{}"><data key="score">{}</data><data key="flagged">{}</data>'
+    '<data key="group">{}</data><data key="verdict">{}</data></node>\n'
+)
+_EDGE = '<edge source="{}" target="{}"><data key="weight">{}</data></edge>\n'
+_ESCAPES = {
+    "&": "&amp;",
+    **{character: f"&#{ord(character)};" for character in '<>"\t\n\r'},
+    # XML cannot hold the other control characters at all.
+    **{chr(code): f"\\u{code:04x}" for code in (*range(32), 0xFFFE, 0xFFFF) if chr(code) not in "\t\n\r"},
+}
+_ROWS_AT_ONCE = 1 << 16
+
+
+def write_graphml(result: Result, stream: IO[bytes]) -> None:
+    """Every user who has a link or is flagged. Written with Arrow: networkx takes minutes at this size."""
+    edges = sparse.triu(user_graph(result.log, result.settings).weights, k=1, format="coo")
+    first, second = edges.coords
+    shown = result.flagged.copy()
+    shown[first] = shown[second] = True
+    nodes, place = np.flatnonzero(shown), np.cumsum(shown) - 1
+    ids = pa.array(result.log.users.take(nodes), pa.large_string())
+    for character, escape in _ESCAPES.items():
+        ids = pc.replace_substring(ids, character, escape)
+    labels = np.array(["genuine", "attacker", "none"])[result.task.labels[nodes]]
+    stream.write(_HEAD)
+    _write_rows(
+        stream, _NODE, ids, result.score[nodes], result.flagged[nodes], result.group_number[nodes], labels
+    )
+    _write_rows(stream, _EDGE, ids.take(place[first]), ids.take(place[second]), edges.data)
+    stream.write(b"</graph>\n</graphml>\n")
+
+
+def _write_rows(stream: IO[bytes], pattern: str, *columns: Any) -> None:
+    opening, *after = pattern.split("{}")
+    for start in range(0, len(columns[0]), _ROWS_AT_ONCE):
+        pieces = [opening]
+        for column, text in zip(columns, after, strict=True):
+            pieces += [pc.cast(column[start : start + _ROWS_AT_ONCE], pa.string()), text]
+        stream.write("".join(pc.binary_join_element_wise(*pieces, "").to_pylist()).encode())
