@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from detectcore.arrays import Bools
+from detectcore.arrays import Ints
 from detectcore.detectors.result import Result
 from detectcore.detectors.run import detect, suggest
 from detectcore.errors import DetectcoreError
@@ -32,8 +32,8 @@ class Run:
     trained: Result | None = None
     problem: tuple[type[DetectcoreError], str] | None = None
     """Why there is no result. Not the error itself, whose traceback would keep large arrays alive."""
-    flagged_earlier: Bools | None = None
-    """Who was flagged on screen just before this training, if it was a retrain."""
+    moved: tuple[Ints, Ints] | None = None
+    """After a retrain: the users who entered the flagged list, and those who left it."""
     _suggested: dict[int | None, list[str]] = field(default_factory=dict)
     _shown: tuple[Any, Result] | None = None
 

@@ -63,4 +63,4 @@ def _warm_up() -> None:
     import_module("detectcore.dashboard.shell")  # while the browser fetches its scripts
     if os.environ.get("DETECTCORE_WARM_UP") != "0":
         first_page_drawn.wait()
-        import_module("detectcore.dashboard.warm_up").run_every_method()
+        import_module("detectcore.dashboard.warm_up").run_main_methods()

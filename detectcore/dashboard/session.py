@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from detectcore.cases.decisions import Decision
@@ -80,8 +81,10 @@ class Session:
             if run is None or run.labels != self.labels:
                 earlier = self._shown(run)
                 run = Run(self.log, method, self.settings, self.labels)
-                run.flagged_earlier = earlier and earlier.flagged
                 run.train()
+                if earlier and (now := self._shown(run)):
+                    entered, left = now.flagged & ~earlier.flagged, earlier.flagged & ~now.flagged
+                    run.moved = np.flatnonzero(entered), np.flatnonzero(left)
                 runs.latest[method] = run
             return run
 
@@ -166,8 +169,9 @@ def current_session() -> Session | None:
 
 def require_session() -> Session:
     """The open session; with none, the page stops at the next step to take."""
-    if session := current_session():
-        return session
-    st.info("No log is open yet. Upload one, or open the sample, on the Data page.")
-    st.page_link("pages/data.py", label="Go to Data", icon=":material/arrow_forward:")
-    st.stop()
+    session = current_session()
+    if session is None:
+        st.info("No log is open yet. Upload one, or open the sample, on the Data page.")
+        st.page_link("pages/data.py", label="Go to Data", icon=":material/arrow_forward:")
+        st.stop()
+    return session

@@ -9,6 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from detectcore.dashboard import sidebar, text, theme
 from detectcore.dashboard.controls import RETRAIN_ASKED
+from detectcore.dashboard.lookup import lookup_box
 from detectcore.dashboard.server import first_page_drawn
 from detectcore.dashboard.session import Session, current_session, resume
 from detectcore.errors import DetectcoreError
@@ -71,7 +72,7 @@ def _run_with_log(page: Callable[[], None], session: Session, messages: DeltaGen
     if current_session() is not session:
         return
     with look_up, suppress(DetectcoreError):  # the page or the sidebar has said why the log cannot be read
-        pass
+        lookup_box(session)
     if session.method == "auto":
         with suppress(DetectcoreError):
             session.run()  # after the page, so that Data can be read meanwhile

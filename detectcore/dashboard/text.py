@@ -98,10 +98,7 @@ def paged_table(
     `st.dataframe`.
     """
     place = st.container()
-    if isinstance(rows, pd.DataFrame):
-        page = rows.iloc[page_of(len(rows), key)]
-    else:
-        page = rows(page_of(total, key))
+    page = rows.iloc[page_of(len(rows), key)] if isinstance(rows, pd.DataFrame) else rows(page_of(total, key))
     options = {"hide_index": True, "placeholder": "", **options}
     if not selectable:
         place.dataframe(page, **options)

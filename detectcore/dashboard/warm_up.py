@@ -1,5 +1,23 @@
 """Compiles the kernels and imports the models while the analyst is still choosing a file."""
 
+from contextlib import suppress
 
-def run_every_method() -> None:
-    pass
+from detectcore.attacks.sample import sample_log_path
+from detectcore.detectors.run import detect, suggest
+from detectcore.errors import DetectcoreError
+from detectcore.graph.cliques import communities
+from detectcore.graph.weights import user_graph
+from detectcore.log.reader import read_log
+from detectcore.settings import Settings
+
+
+def run_main_methods() -> None:
+    """On the sample, in the order in which an analyst meets them. The results are thrown away."""
+    log = read_log(sample_log_path())
+    result = detect(log)
+    _ = result.groups, result.incidents
+    communities(user_graph(log), Settings().k)
+    for method in ("kc-gcn", "auto", "influence-knn"):
+        made_up = {user: place % 2 == 0 for place, user in enumerate(suggest(log, method))}
+        with suppress(DetectcoreError):
+            detect(log, method, made_up)

@@ -8,7 +8,7 @@ import shutil
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, Any, cast
@@ -18,6 +18,7 @@ import xxhash
 from detectcore.errors import DetectcoreError
 from detectcore.log.model import RatingLog
 from detectcore.log.options import ReadOptions
+from detectcore.log.reader import read_logs
 from detectcore.progress import report
 from detectcore.workspace.database import storage_errors
 
@@ -65,6 +66,12 @@ def stored_copy(source: LogFile, options: ReadOptions, folder: Path) -> Iterator
         raise
 
 
+def sharing_period(*files: StoredFile) -> tuple[StoredFile, ...]:
+    """The period restricts the whole log, so the latest file's holds for all."""
+    period = files[-1].options.period
+    return tuple(replace(file, options=replace(file.options, period=period)) for file in files)
+
+
 def read_files(files: tuple[StoredFile, ...]) -> RatingLog:
     """The log of these files. The latest few stay in memory, shared by every tab."""
     with _reading_of(files):
@@ -83,10 +90,7 @@ def _reading_of(files: tuple[StoredFile, ...]) -> threading.Lock:
 
 @lru_cache(maxsize=LOGS_IN_MEMORY)
 def _read(files: tuple[StoredFile, ...]) -> RatingLog:
-    from detectcore.log.reader import read_log
-
-    (file,) = files
-    return read_log(file.path, **file.options.keywords())
+    return read_logs([(file.path, file.options) for file in files])
 
 
 @contextmanager

@@ -21,7 +21,15 @@ from detectcore.log.model import RatingLog
 from detectcore.log.options import ReadOptions
 from detectcore.settings import METHODS, Settings
 from detectcore.workspace import database, history
-from detectcore.workspace.files import LogFile, StoredFile, file_digest, forget_logs, read_files, stored_copy
+from detectcore.workspace.files import (
+    LogFile,
+    StoredFile,
+    file_digest,
+    forget_logs,
+    read_files,
+    sharing_period,
+    stored_copy,
+)
 
 _ID = re.compile(r"[0-9a-f]{12}")
 
@@ -127,10 +135,11 @@ class Workspace:
         That is a new one if another column becomes the user: the labels would fall on strangers.
         """
         *earlier, latest = old = self.files
-        files = (*earlier, replace(latest, options=options))
-        if self.labels() and _user_column(files[-1]) != _user_column(latest):
-            return self.create(latest.path, options)
+        files = sharing_period(*earlier, replace(latest, options=options))
         read_files(files)
+        repointed = options.columns != latest.options.columns and (self.labels() or self.decisions())
+        if repointed and _user_column(files[-1]) != _user_column(latest):
+            return self.create(latest.path, options)
         self._set_files(files, expected=old)
         return self
 
@@ -143,11 +152,11 @@ class Workspace:
         """
         old = self.files
         with stored_copy(source, options or ReadOptions(), self.folder) as file:
-            files = (*old, file) if extend else (file,)
+            files = sharing_period(*old, file) if extend else (file,)
             read_files(files)
             before = None if flagged is None else sorted(flagged)
             self._set_files(files, expected=old, flagged_before=before, spot_check=None)
-        for dropped in set(old) - set(files):
+        for dropped in () if extend else old:
             shutil.rmtree(dropped.path.parent, ignore_errors=True)
 
     def flagged_before(self) -> set[str] | None:
@@ -272,5 +281,5 @@ def _write(connection: Connection, table: str, values: Mapping[str, Any]) -> Non
 
 
 def _user_column(file: StoredFile) -> str | None:
-    source = read_files((file,)).source
+    source = read_files((replace(file, options=replace(file.options, period=None)),)).source
     return source and source.roles["user"]

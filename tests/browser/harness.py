@@ -13,12 +13,12 @@ from playwright.sync_api import expect
 
 PATIENCE = 240  # seconds; a first run compiles kernels
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-_LAUNCH = "import sys; from detectcore.dashboard.launch import launch; launch(None, int(sys.argv[1]), browser=False)"
+_LAUNCH = "import sys; from detectcore.dashboard.launch import launch; launch(None, int(sys.argv[1]), False)"
 # Counts finished reruns, so that a wait cannot mistake the calm before one for its end.
 _COUNT_RUNS = """
 window.finishedRuns = 0;
 new MutationObserver((changes) => {
-    if (changes.some((change) => change.target.dataset.testScriptState === "notRunning")) window.finishedRuns++;
+    if (changes.some((each) => each.target.dataset.testScriptState === "notRunning")) window.finishedRuns++;
 }).observe(document, {subtree: true, attributes: true, attributeFilter: ["data-test-script-state"]});
 """
 _IDLE = """(runs) => window.finishedRuns > runs

@@ -1,0 +1,85 @@
+"""Which users to review, and what to show about them."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from detectcore.arrays import Ints, mean_by
+from detectcore.cache import stage
+from detectcore.dashboard.session import Session
+from detectcore.detectors.base import UNLABELLED
+from detectcore.detectors.result import Result
+from detectcore.detectors.run import make_task, suggest
+from detectcore.log.model import RatingLog, timestamps
+from detectcore.settings import Settings
+
+INFLUENCE_MEANING = {
+    "kc-gcn": "more like their neighbours in the user graph than any of those neighbours is",
+    "influence-knn": "the ones whose ratings move other users' recommendations most",
+}
+"""The methods that have influential users, and what each means by the word."""
+
+DOUBT = 0.8
+"""How far the method's own score must lie from a label for the label to be pointed out."""
+
+
+def asked_for(session: Session) -> list[str]:
+    """The users that the method asks about. The list changes on training, never on labelling."""
+    run = session.run()
+    if session.method not in INFLUENCE_MEANING:
+        return run.suggested(None)
+    # The first batch stays listed once labelled, so that a label can be corrected where it was given.
+    return list(dict.fromkeys([*_first_batch(run.log, run.method, run.settings), *run.suggested(None)]))
+
+
+@stage
+def _first_batch(log: RatingLog, method: str, settings: Settings) -> list[str]:
+    return suggest(log, method, n=None, settings=settings)
+
+
+def influential(session: Session) -> Ints:
+    if session.method == "kc-gcn":
+        from detectcore.detectors import kc_gcn
+
+        return kc_gcn.influential_users(session.log, session.settings)
+    from detectcore.detectors import influence_knn
+
+    return influence_knn.influential_users(make_task(session.log, session.run().labels, session.settings, 0))
+
+
+def codes_of(log: RatingLog, users: Iterable[str]) -> Ints:
+    """Without the ids that the log lacks."""
+    codes = log.user_codes(users)
+    return codes[codes >= 0]
+
+
+def absent(log: RatingLog, users: Sequence[str]) -> list[str]:
+    return [user for user, code in zip(users, log.user_codes(users), strict=True) if code < 0]
+
+
+def doubted(result: Result) -> Ints:
+    """The labelled users whose label the method's own score contradicts, the furthest first."""
+    labels, assessment = result.task.labels, result.assessment
+    users = np.flatnonzero((labels != UNLABELLED) & assessment.assessed)
+    distance = np.abs(assessment.score[users] - labels[users])
+    order = np.argsort(-distance, kind="stable")
+    return users[order[distance[order] >= DOUBT]]
+
+
+def activity(log: RatingLog, users: Ints) -> dict[str, Any]:
+    """Columns for these users: how much they rated, how highly and when."""
+    positions, counts = log.ratings_by(users), log.user_count[users]
+    row = np.repeat(np.arange(len(users)), counts)
+    columns: dict[str, Any] = {"ratings": counts, "mean": mean_by(row, log.rating[positions], len(users))}
+    if log.time is not None:
+        starts = np.cumsum(counts) - counts
+        columns["first"] = timestamps(np.minimum.reduceat(log.time[positions], starts))
+        columns["last"] = timestamps(np.maximum.reduceat(log.time[positions], starts))
+    return columns
+
+
+def label_names(labels: Iterable[bool | None]) -> "pd.Series[str]":
+    names = {True: "attacker", False: "genuine", None: None}
+    return pd.Series([names[label] for label in labels], dtype="str")

@@ -1,0 +1,131 @@
+"""Users in an editable table. Each edit is saved at once, by user id."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from detectcore.arrays import Ints
+from detectcore.dashboard import text
+from detectcore.dashboard.controls import METHOD_NAMES
+from detectcore.dashboard.review import lists, shortcuts
+from detectcore.dashboard.session import Session
+from detectcore.wording import counted
+
+_LABELS = {"attacker": True, "genuine": False}
+_ROWS_IN_VIEW = 11
+_column = st.column_config
+_COLUMNS = {
+    "user": _column.TextColumn("User", width=150),
+    "label": _column.SelectboxColumn(
+        "Your label", options=list(_LABELS), width=110, help="Double-click to choose. Delete removes it."
+    ),
+    "proposal": _column.TextColumn("Auto proposes", help="Not a label until you accept it."),
+    "score": _column.ProgressColumn(
+        "Score",
+        min_value=0,
+        max_value=1,
+        format="%.2f",
+        width=100,
+        help="The method's own, at its last training.",
+    ),
+    "ratings": _column.NumberColumn("Ratings"),
+    "mean": _column.NumberColumn("Mean", format="%.1f"),
+    "first": _column.DatetimeColumn("First rating", format="D MMM YYYY"),
+    "last": _column.DatetimeColumn("Last rating", format="D MMM YYYY"),
+    "evidence": _column.TextColumn("Evidence", width=900),
+}
+
+
+def users_to_label(session: Session) -> None:
+    name, meaning = METHOD_NAMES[session.method], lists.INFLUENCE_MEANING.get(session.method)
+    views = ["To label", *(["All influential"] if meaning else []), "Labelled"]
+    bar = st.container(horizontal=True, vertical_alignment="center")
+    view = bar.segmented_control("Show", views, default=views[0], required=True, label_visibility="collapsed")
+    proposals: dict[str, bool] = {}
+    if view == "Labelled":
+        users = lists.codes_of(session.log, sorted(session.labels))
+        about = "Everyone in this log whom you have labelled."
+    elif view == "All influential":
+        users = lists.influential(session)
+        about = f"For {name}, influential users are {meaning}."
+    else:
+        asked = lists.asked_for(session)
+        users = lists.codes_of(session.log, asked)
+        done = sum(user in session.labels for user in asked)
+        about = f"{name} learns most from these users" + (", the influential ones first" if meaning else "")
+        about += f". You have labelled {done:,} of {len(asked):,}."
+        with bar:
+            proposals = shortcuts.auto_proposals(session, asked)
+            shortcuts.sample_answers(session, asked)
+    if len(users):
+        st.caption(f"{about} Double-click a cell under Your label to set it; it is saved at once.")
+        label_table(session, users, f"labels-{view}", proposals)
+    elif view == "Labelled":
+        st.info("No user of this log has a label yet. Start under To label, or import a label file.")
+    else:
+        st.info(
+            f"{name} has no one to ask about with these settings. Loosen them in the sidebar, choose "
+            "another method, or look up any user in the sidebar to label them."
+        )
+
+
+def doubtful_labels(session: Session) -> None:
+    result, name = session.ready_result(), METHOD_NAMES[session.method]
+    if result is None or not session.labels:
+        st.info(f"Label some users and train {name}. Labels that it strongly disagrees with then show here.")
+    elif len(users := lists.doubted(result)):
+        st.caption(
+            f"{name} strongly disagrees with {counted(len(users), 'label')}. Your label still decides the "
+            "verdict, and may well be right, but a slip of the hand shows up here."
+        )
+        label_table(session, users, "doubtful", {})
+    else:
+        st.info(f"{name} strongly disagrees with none of your labels.")
+
+
+def label_table(session: Session, users: Ints, key: str, proposals: Mapping[str, bool]) -> None:
+    place = st.container()
+    users = users[text.page_of(len(users), key)]
+    ids = list(session.log.users.take(users))
+    shown = [session.labels.get(user) for user in ids]
+    columns: dict[str, Any] = {"user": ids, "label": lists.label_names(shown)}
+    if proposals:
+        columns["proposal"] = lists.label_names(map(proposals.get, ids))
+    if result := session.ready_result():
+        columns["score"] = result.assessment.score[users]
+    columns |= lists.activity(session.log, users)
+    if witness := result or session.ready_result("auto"):
+        columns["evidence"] = witness.assessment.explain(users)
+
+    # The editor keeps its edits by row position, painted over the data. So it gets a new key for other rows,
+    # and when an edit is no longer true: undone, overruled in another tab, or never saved.
+    rows_key = f"{key}-{hash((session.workspace.id, *ids))}"
+    version = st.session_state.get("editor_version", 0)
+    if any(shown[row] != label for row, label in _edits(f"{rows_key}-{version}").items()):
+        version = st.session_state["editor_version"] = version + 1
+    editor_key = f"{rows_key}-{version}"
+
+    def save() -> None:
+        changed = {row: label for row, label in _edits(editor_key).items() if shown[row] != label}
+        session.set_labels({ids[row]: label for row, label in changed.items()}, "table")
+        for row, label in changed.items():
+            shown[row] = label
+
+    place.data_editor(
+        pd.DataFrame(columns),
+        key=editor_key,
+        on_change=save,
+        hide_index=True,
+        placeholder="",
+        column_config=_COLUMNS,
+        disabled=[name for name in _COLUMNS if name != "label"],
+        height=35 * (min(len(ids), _ROWS_IN_VIEW) + 1) + 3,
+        row_height=35,
+    )
+
+
+def _edits(editor_key: str) -> dict[int, bool | None]:
+    edited = st.session_state.get(editor_key, {}).get("edited_rows", {})
+    return {int(row): _LABELS.get(cells["label"]) for row, cells in edited.items() if "label" in cells}

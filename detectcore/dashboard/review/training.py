@@ -1,0 +1,35 @@
+"""Whether the method has learnt from the labels, and what its last training changed."""
+
+import pandas as pd
+import streamlit as st
+
+from detectcore.dashboard import text
+from detectcore.dashboard.controls import METHOD_NAMES, retrain_button
+from detectcore.dashboard.id_tables import id_table
+from detectcore.dashboard.session import Session
+from detectcore.errors import NeedsLabelsError
+from detectcore.wording import counted
+
+
+def training_bar(session: Session) -> None:
+    run, name = session.run(), METHOD_NAMES[session.method]
+    if run.problem and run.problem[0] is not NeedsLabelsError:
+        raise run.problem[0](run.problem[1])
+    changed = len({user for user, _ in run.labels.items() ^ session.labels.items()})
+    with st.container(horizontal=True, vertical_alignment="center"):
+        retrain_button(session, "review-retrain")
+        if changed:
+            st.markdown(f"{name} has yet to learn from {counted(changed, 'changed label')}.")
+        elif run.problem:
+            st.markdown(text.plain(run.problem[1]))
+        else:
+            st.markdown(f"{name} is trained on your {counted(len(run.labels), 'label')}.")
+        if run.trained and run.moved is not None:
+            entered, left = run.moved
+            with st.popover(f"Last retrain: {len(entered):,} entered, {len(left):,} left the flagged list"):
+                for title, users in (("Entered", entered), ("Left", left)):
+                    st.markdown(f"**{title}:** {counted(len(users), 'user')}")
+                    if len(users):
+                        scores = run.trained.assessment.score[users]
+                        rows = pd.DataFrame({"user": session.log.users.take(users), "score": scores})
+                        id_table(rows, f"moved-{title}", height=min(220, 35 * len(users) + 38))

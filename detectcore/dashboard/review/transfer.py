@@ -1,0 +1,61 @@
+"""Labels in and out as CSV."""
+
+from io import BytesIO
+
+import pandas as pd
+import streamlit as st
+
+from detectcore.dashboard import text
+from detectcore.dashboard.review import lists
+from detectcore.dashboard.session import Session
+from detectcore.export.csv import write_labels
+from detectcore.log.label_files import read_labels
+from detectcore.wording import counted
+
+
+def import_labels(session: Session) -> None:
+    upload = st.file_uploader(
+        "Import labels",
+        key=f"label-file-{session.workspace.id}",
+        help="Two columns, user and label. A label is attacker or genuine, 1 or 0, true or false, yes or no.",
+    )
+    if upload is None:
+        return
+    labels = read_labels(upload)
+    new = sum(user not in session.labels for user in labels)
+    overruled = sum(session.labels.get(user, label) != label for user, label in labels.items())
+    if missing := len(lists.absent(session.log, list(labels))):
+        st.warning(
+            f"The log lacks {missing:,} of the file's {counted(len(labels), 'user')}. Their labels are kept "
+            "for a later log. If that is a surprise, check the ids for lost leading zeros."
+        )
+    if not new + overruled:
+        st.success(f"The workspace holds all of the file's {counted(len(labels), 'label')}.")
+        return
+    st.markdown(f"Of {counted(len(labels), 'label')}, {new:,} new and **{overruled:,} contradicting yours**.")
+    note = st.text_input("Note for the history", upload.name, key=f"import-note-{upload.file_id}")
+    if st.button(f"Import {counted(new + overruled, 'label')}", type="primary"):
+        session.set_labels(labels, "import", note)
+        st.rerun()
+
+
+def export_labels(session: Session) -> None:
+    def label_file() -> bytes:
+        stream = BytesIO()
+        write_labels(session.labels, stream)
+        return stream.getvalue()
+
+    st.markdown("Export labels")
+    st.download_button(
+        f"Download {counted(len(session.labels), 'label')}",
+        label_file,
+        "labels.csv",
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+        disabled=not session.labels,
+    )
+    if missing := lists.absent(session.log, sorted(session.labels)):
+        st.caption(f"The log lacks {counted(len(missing), 'labelled user')}, kept for a later log:")
+        labels = lists.label_names(map(session.labels.get, missing))
+        text.paged_table(pd.DataFrame({"User": missing, "Label": labels}), "absent-labels")
