@@ -28,7 +28,7 @@ def in_some_clique(links: "sparse.csr_array[Any]", k: int) -> tuple[Bools, int]:
             break
         report("Finding cliques", attempt / 3)
         users = users[np.argsort(degree[users], kind="stable")]
-        steps = SEARCH_STEPS // len(users) + 100 * degree[users].astype(np.int64)
+        steps = SEARCH_STEPS // len(users) + 40 * degree[users].astype(np.int64)
         _search(links.indptr, links.indices, users, steps, k, state, np.empty(0, dtype=np.int32))
     return state == _INSIDE, int(np.sum(state == _UNDECIDED))
 

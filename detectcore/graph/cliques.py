@@ -109,7 +109,7 @@ def _by_listing(links: "sparse.csr_array[Any]", k: int) -> tuple[Ints, Ints] | N
 
 def _influential(graph: UserGraph, mask: Bools) -> Ints:
     """Definition 6, except that neighbours who tie, as identical bots do, give one representative."""
-    linked = np.flatnonzero(graph.degree)
+    linked = graph.linked
     # Single precision, so that the order in which equal weights were summed breaks no tie.
     similarity = graph.similarity.astype(np.float32)
     best = np.maximum.reduceat(similarity[graph.weights.indices], graph.weights.indptr[linked])

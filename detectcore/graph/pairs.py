@@ -18,6 +18,7 @@ from detectcore.progress import report
 MAX_COMPARISONS = 10_000_000_000
 MAX_PAIRS = 40_000_000
 _SAMPLED_USERS = 300
+_LONGEST_WINDOW = 1e12  # days; a longer one gives the same weights but may overflow
 _STEP = "Comparing users"
 _REMEDY = "Raise synchrony needed (σ, sigma) or one-sidedness needed (δ, delta), or shorten the window."
 
@@ -58,6 +59,7 @@ def require_times(log: RatingLog) -> Floats:
 @stage
 def synchronous_pairs(log: RatingLog, window: float, delta: float, sigma: float, direction: str) -> Pairs:
     """Every pair whose synchrony exceeds `sigma`."""
+    window = min(window, _LONGEST_WINDOW)
     # A cell adds at most 1, so a user needs more than sigma ratings to pair with anyone.
     votes = _votes(log, window, delta, direction, log.user_count > sigma)
     work = np.diff(offsets(votes.later)[log.user_start])
@@ -85,7 +87,7 @@ def synchronous_pairs(log: RatingLog, window: float, delta: float, sigma: float,
 
 
 @stage
-def _by_window(log: RatingLog, window: float) -> tuple[Ints, Ints]:
+def by_window(log: RatingLog, window: float) -> tuple[Ints, Ints]:
     """The positions of the ratings window by window, and where each window starts among them."""
     report("Finding suspicious windows")
     time = require_times(log)
@@ -97,7 +99,7 @@ def _by_window(log: RatingLog, window: float) -> tuple[Ints, Ints]:
 
 
 def _votes(log: RatingLog, window: float, delta: float, direction: str, eligible: Bools) -> Votes:
-    order, start = _by_window(log, window)
+    order, start = by_window(log, window)
     voter, own, later = (np.zeros(len(log), dtype=np.int32) for _ in range(3))
     moment = np.zeros(len(log))
     ignored = {"both": 0, "push": NUKE, "nuke": PUSH}[direction]
@@ -179,21 +181,23 @@ def _pairs_of(
     size = 0
     for row, user in enumerate(users):
         n_found = 0
+        # Unsigned indices and no slices: Numba checks the sign of the one and counts references to the other.
         for rating in range(user_start[user], user_start[user + 1]):
-            for other in voter[own[rating] + 1 : own[rating] + 1 + later[rating]].view(np.uint32):
-                if met[other] < needed:
-                    met[other] += 1
-                    if met[other] == needed:
-                        place[other], found[n_found], cells[n_found], apart[n_found] = n_found, other, 0, 0
-                        n_found += 1
+            for slot in range(np.uint32(own[rating] + 1), np.uint32(own[rating] + 1 + later[rating])):
+                other = np.uint32(voter[slot])
+                times = met[other] + 1
+                met[other] = min(times, needed)
+                if times == needed:
+                    place[other], found[n_found], cells[n_found], apart[n_found] = n_found, other, 0, 0
+                    n_found += 1
         for rating in range(user_start[user], user_start[user + 1]):
-            slot = own[rating]
-            for step, other in enumerate(voter[slot + 1 : slot + 1 + later[rating]].view(np.uint32)):
+            for slot in range(np.uint32(own[rating] + 1), np.uint32(own[rating] + 1 + later[rating])):
+                other = np.uint32(voter[slot])
                 if met[other] < needed:
                     met[other] = 0
                 else:
                     cells[place[other]] += 1
-                    apart[place[other]] += abs(moment[slot + 1 + step] - moment[slot])
+                    apart[place[other]] += abs(moment[slot] - moment[own[rating]])
         if size + n_found > len(partner):
             partner = np.concatenate((partner, np.empty(size + n_found, np.int32)))
             shared = np.concatenate((shared, np.empty(size + n_found, np.int32)))

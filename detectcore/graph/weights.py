@@ -19,6 +19,8 @@ from detectcore.progress import Listener, listening
 from detectcore.settings import Settings
 
 MAX_LOOKUPS = 20_000_000_000
+MAX_LINKS = 20_000_000
+_REMEDY = "Raise similarity needed (θ, theta) or synchrony needed (σ, sigma)."
 _SEARCH_COST = 16  # a binary search, in steps of a plain scan
 
 
@@ -39,11 +41,16 @@ class UserGraph:
     """Names the log and the settings, so that later stages can be cached by graph."""
 
     def __repr__(self) -> str:
-        return f"<UserGraph: {self.n_links:,} links among {np.count_nonzero(self.degree):,} users>"
+        return f"<UserGraph: {self.n_links:,} links among {len(self.linked):,} users>"
 
     @property
     def degree(self) -> Ints:
         return np.diff(self.weights.indptr)
+
+    @property
+    def linked(self) -> Ints:
+        """The users who have a link."""
+        return np.flatnonzero(self.degree)
 
     @property
     def n_links(self) -> int:
@@ -78,14 +85,15 @@ def _graph(
     work = _bound_overlaps(*arrays, theta, overlap)
     if work.sum() > MAX_LOOKUPS:
         raise TooLargeError(
-            f"Weighing the graph would take {work.sum():,} look-ups; the limit is {MAX_LOOKUPS:,}. "
-            "Raise similarity needed (θ, theta) or synchrony needed (σ, sigma)."
+            f"Weighing the graph would take {work.sum():,} look-ups; the limit is {MAX_LOOKUPS:,}. " + _REMEDY
         )
 
     def weigh(first: int, last: int) -> None:
         _count_overlaps(first, last, *arrays, log.user_start, log.item, log.n_items, theta, overlap)
 
     map_chunks(weigh, balanced_chunks(work), "Weighing links")
+    if (links := np.count_nonzero(overlap)) > MAX_LINKS:
+        raise TooLargeError(f"The graph would have {links:,} links; the limit is {MAX_LINKS:,}. {_REMEDY}")
     totals = _totals(pairs.start, pairs.partner, pairs.synchrony, overlap)
     start = offsets(totals[:, 0].astype(np.int64)).astype(np.int32)
     weight, neighbour = _both_ways(pairs.start, pairs.partner, pairs.synchrony, overlap, start)
