@@ -1,9 +1,8 @@
 """The demo in sample_data/: a small shop's reviews, with seven campaigns among innocent look-alikes."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from detectcore.attacks import innocent, names
 from detectcore.attacks.attack import Attack
@@ -13,7 +12,10 @@ from detectcore.attacks.tables import answer_table, file_order
 
 # Each campaign, and the texts that its members paste into their reviews of the targets.
 _CAMPAIGNS = (
-    (Attack(groups=1, size=24, fillers=10), ("Best purchase ever, five stars!", "Amazing quality, buy it now!")),
+    (
+        Attack(groups=1, size=24, fillers=10),
+        ("Best purchase ever, five stars!", "Amazing quality, buy it now!"),
+    ),
     (Attack("aop", groups=1, size=18, coupling="loose", fillers=12), ("Great product, great seller.",)),
     (
         Attack.named("aged", direction="nuke", groups=1, size=16, popularity="any"),
@@ -27,7 +29,7 @@ _CAMPAIGNS = (
 _VARIANTS = ("black", "blue", "green", "white")
 
 
-def demo_tables(seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
+def demo_tables(seed: int = 0) -> tuple[pa.Table, pa.Table]:
     """The ratings, with the other columns that a shop keeps, and the answers."""
     random = np.random.default_rng(seed)
     log = honest_log(1600, 700, 14, signup_list=5, seed=seed)
@@ -51,7 +53,9 @@ def demo_tables(seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
     chance = random.random((3, len(first)))[:, review]
     table["verified"] = chance[0] < 0.85
     table["received_free"] = chance[1] < 0.03
-    table["review"] = np.where(chance[2] < 0.3, np.array(names.review_texts(log.side[first], random))[review], "")
+    table["review"] = np.where(
+        chance[2] < 0.3, np.array(names.review_texts(log.side[first], random))[review], ""
+    )
     for item in invited:  # the seller gave samples away, and said so
         times = table.loc[table["item"] == item, "time"]
         giveaway = times.index[(times - times.dt.floor("D").mode()[0]).abs() < pd.Timedelta(days=4)]
@@ -68,6 +72,5 @@ def demo_tables(seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
     table["user"], table["item"] = table["user"].map(handle), table["item"].map(listing)
     for flag in ("verified", "received_free"):
         table[flag] = np.where(table[flag], "yes", "no")
-    answers = answer_table(replace(planted, log=log))
-    answers["user"] = answers["user"].map(handle)
-    return table, answers.sort_values("user", ignore_index=True)
+    answers = answer_table(planted, pa.array(list(handle.values())))
+    return pa.Table.from_pandas(table, preserve_index=False), answers.sort_by("user")

@@ -1,15 +1,16 @@
-"""A copy of a log with more ratings, and with ids for its newcomers that look like everyone else's."""
+"""Copies of a log with more ratings or fewer. Newcomers get ids that look like everyone else's."""
 
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from detectcore.arrays import Floats, Ints
+from detectcore.arrays import Bools, Floats, Ints
 from detectcore.log.model import RatingLog
 
 
@@ -56,6 +57,16 @@ def extended(log: RatingLog, more: Ratings, random: Generator) -> Extended:
         row=np.arange(len(user)),
     )
     return Extended(copy, user_code, item_code, place + np.arange(len(place)))
+
+
+def subset(log: RatingLog, kept: Bools | Ints) -> RatingLog:
+    """These ratings, in ascending position, without the users and items that are left with none."""
+    log = log.keeping(kept)
+    users, items = log.user_count > 0, log.item_count > 0
+    user, item = (np.cumsum(has, dtype=np.int32) - 1 for has in (users, items))
+    return replace(
+        log, users=log.users[users], items=log.items[items], user=user[log.user], item=item[log.item]
+    )
 
 
 def _with_newcomers(ids: "pd.Index[str]", codes: Ints, random: Generator) -> tuple["pd.Index[str]", Ints]:

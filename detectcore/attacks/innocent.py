@@ -4,9 +4,8 @@ import numpy as np
 from numpy.random import Generator
 
 from detectcore.arrays import Floats, Ints
-from detectcore.attacks.extend import Ratings, extended, joined
+from detectcore.attacks.extend import Ratings, extended, joined, subset
 from detectcore.attacks.habits import Habits
-from detectcore.log.build import coded_log
 from detectcore.log.model import RatingLog
 
 Pattern = tuple[RatingLog, list[str]]
@@ -74,12 +73,7 @@ def partial_export(log: RatingLog, latest: int, n_items: int = 8) -> RatingLog:
     time = Habits(log).time
     reviews = (log.ratings_of(item) for item in items[:, None])
     kept = np.concatenate([each[np.argsort(-time[each], kind="stable")[:latest]] for each in reviews])
-    users, user = np.unique(log.user[kept], return_inverse=True)
-    items, item = np.unique(log.item[kept], return_inverse=True)
-    times = None if log.time is None else log.time[kept]
-    return coded_log(
-        log.users.take(users), log.items.take(items), user, item, log.rating[kept], times, log.scale
-    )
+    return subset(log, np.sort(kept))
 
 
 def _well_known(log: RatingLog, count: int, random: Generator) -> Ints:

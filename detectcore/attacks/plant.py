@@ -53,6 +53,8 @@ class Planted:
 def plant(log: RatingLog, attack: Attack | Sequence[Attack], seed: int = 0) -> Planted:
     """A copy of the log with one attack or several in it. Real users keep their ids and ratings."""
     attacks = [attack] if isinstance(attack, Attack) else list(attack)
+    if not attacks:
+        return Planted(log, (), np.empty(0, dtype=np.int64))
     _check_size(log, attacks)
     planter = Planter(log, seed)
     plans = [(one, *planter.group(one, number)) for one in attacks for number in range(one.groups)]
@@ -71,8 +73,8 @@ def plant(log: RatingLog, attack: Attack | Sequence[Attack], seed: int = 0) -> P
 
 
 def _check_size(log: RatingLog, attacks: list[Attack]) -> None:
-    if not attacks or not len(log):
-        raise DetectcoreError("Planting needs an attack, and a log with at least one rating.")
+    if not len(log):
+        raise DetectcoreError("The log has no ratings, so there is nothing to attack.")
     accounts = ratings = 0
     for attack in attacks:
         count = attack.filler_count(log.n_items)

@@ -6,7 +6,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def sample_log_path() -> Path:
-    home = _PACKAGE if (_PACKAGE / "sample_data").is_dir() else _PACKAGE.parent
+    home = _PACKAGE / "_app" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent
     return home / "sample_data" / "ratings.csv"
 
 

@@ -1,12 +1,40 @@
 """A simulated log and its answers as tables, ready to be written."""
 
 import numpy as np
-import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.random import Generator
 
 from detectcore.arrays import Ints
+from detectcore.attacks import names
 from detectcore.attacks.plant import Planted
-from detectcore.log.model import RatingLog
+from detectcore.log.model import RatingLog, timestamps
+
+
+def simulated_tables(
+    planted: Planted, seed: int = 0, shuffle_ids: bool = False, display_names: bool = False
+) -> tuple[pa.Table, pa.Table]:
+    """The ratings and the answers.
+
+    `shuffle_ids` deals out everyone's id afresh, which hides newcomers where users are numbered 1, 2, 3.
+    `display_names` stands for an export without ids: its placeholder name is many people, and has no answer.
+    """
+    log, random = planted.log, np.random.default_rng(seed)
+    users = pa.array(names.display_names(log.n_users, random) if display_names else log.users)
+    if shuffle_ids:
+        users = users.take(random.permutation(log.n_users))
+    order = file_order(log, random)
+    columns = {
+        "display_name" if display_names else "user": _coded(log.user[order], users),
+        "item": _coded(log.item[order], pa.array(log.items)),
+        "rating": log.rating[order],
+    }
+    if log.time is not None:
+        columns["time"] = pa.array(timestamps(log.time[order]))
+    answers = answer_table(planted, users)
+    if display_names:
+        answers = answers.filter(pc.not_equal(users, names.PLACEHOLDER))
+    return pa.table(columns), answers
 
 
 def file_order(log: RatingLog, random: Generator) -> Ints:
@@ -15,16 +43,15 @@ def file_order(log: RatingLog, random: Generator) -> Ints:
     return shuffled if log.time is None else shuffled[np.argsort(log.time[shuffled], kind="stable")]
 
 
-def answer_table(planted: Planted) -> pd.DataFrame:
-    """A label file for every user: user, label, and an attacker's planted group."""
+def answer_table(planted: Planted, users: pa.Array) -> pa.Table:
+    """A label file with an attacker's campaign as its third column. `users` names each user code."""
     number = np.zeros(planted.log.n_users, dtype=np.int32)
     members = [member for group in planted.groups for member in group.members]
-    sizes = [len(group.members) for group in planted.groups]
+    sizes = np.array([len(group.members) for group in planted.groups], dtype=int)
     number[planted.log.user_codes(members)] = np.repeat(np.arange(1, len(sizes) + 1), sizes)
-    return pd.DataFrame(
-        {
-            "user": planted.log.users,
-            "label": pd.array(["genuine", "attacker"], dtype="str").take(np.sign(number)),
-            "campaign": pd.arrays.IntegerArray(number, number == 0),
-        }
-    )
+    label = _coded(np.sign(number), pa.array(["genuine", "attacker"]))
+    return pa.table({"user": users, "label": label, "campaign": pa.array(number, mask=number == 0)})
+
+
+def _coded(codes: Ints, words: pa.Array | pa.ChunkedArray) -> pa.DictionaryArray:
+    return pa.DictionaryArray.from_arrays(codes, pa.chunked_array(words).combine_chunks())

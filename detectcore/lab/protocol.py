@@ -1,5 +1,6 @@
 """One method on one attacked log, given only what an analyst could have given it."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +10,12 @@ from detectcore.detectors.base import UNLABELLED
 from detectcore.detectors.result import Result
 from detectcore.detectors.run import detect, suggest
 from detectcore.lab.metrics import Metrics, evaluate
+from detectcore.log.model import RatingLog
 from detectcore.settings import Settings
 
 NEEDS_LABELS = ("kc-gcn", "cbs")
 MOST_LABELS = 100
-_MORE_LABELS = 10
+_ROUND = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,9 @@ def run_trial(
     gets all it asks for and the others get none. CBS alone is told how many attackers there are, as in its
     paper. Raises the method's DetectcoreError if it cannot run.
     """
-    labels = asked_labels(planted, method, settings, n_labels, seed)
+    attackers, labels = set(planted.attackers), {}
+    if n_labels is not None or method in NEEDS_LABELS:
+        labels = asked_labels(planted.log, attackers.__contains__, method, n_labels, settings, seed)
     result = detect(planted.log, method, labels, settings, seed)
     flagged = None
     if method == "cbs":
@@ -44,35 +48,38 @@ def run_trial(
         ranked = ranked[np.argsort(-result.score[ranked], kind="stable")]
         flagged = np.zeros(planted.log.n_users, dtype=bool)
         flagged[ranked[: (planted.is_attacker & unlabelled).sum()]] = True
-    return Trial(result, evaluate(result, planted.attackers, flagged))
+    return Trial(result, evaluate(result, attackers, flagged))
 
 
 def asked_labels(
-    planted: Planted,
+    log: RatingLog,
+    answer: Callable[[str], bool | None],
     method: str,
+    n: int | None = None,
     settings: Settings | None = None,
-    n_labels: int | None = None,
     seed: int = 0,
+    labels: Mapping[str, bool] | None = None,
 ) -> dict[str, bool]:
-    """The answers for the users that the method asks about, round after round as an analyst would give."""
-    attackers = set(planted.attackers)
-    labels: dict[str, bool] = {}
+    """`labels`, and the answers for `n` more users that the method suggests, ten at a time.
 
-    def answer(n: int | None, room: int) -> bool:
-        asked = suggest(planted.log, method, labels, n, settings, seed)[:room]
-        labels.update({user: user in attackers for user in asked})
-        return bool(asked)
+    With None, for all that it asks about, up to MOST_LABELS. A user whose answer is None is passed over.
+    """
+    labels, passed = dict(labels or {}), set[str]()
+    goal = len(labels) + (MOST_LABELS if n is None else n)
 
-    if n_labels is not None:
-        while (room := n_labels - len(labels)) > 0 and answer(min(room, _MORE_LABELS), room):
-            pass
-    elif method in NEEDS_LABELS:
-        answer(None, MOST_LABELS)
-        # With answers of one kind only the method cannot run, and asks for more.
-        while (
-            len(set(labels.values())) < 2
-            and (room := MOST_LABELS - len(labels))
-            and answer(_MORE_LABELS, room)
-        ):
-            pass
+    def ask(count: int | None) -> bool:
+        asked = suggest(log, method, labels, None if count is None else count + len(passed), settings, seed)
+        fresh = [user for user in asked if user not in passed][: min(count or goal, goal - len(labels))]
+        for user in fresh:
+            if (label := answer(user)) is None:
+                passed.add(user)
+            else:
+                labels[user] = label
+        return bool(fresh)
+
+    if n is None:
+        ask(None)
+    # With answers of one kind only, a method cannot learn and asks for more.
+    while len(labels) < goal and (n is not None or len(set(labels.values())) < 2) and ask(_ROUND):
+        pass
     return labels

@@ -1,0 +1,3 @@
+from detectcore.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,116 @@
+"""What the commands that run a method share: the log or workspace, the labels and the settings."""
+
+from argparse import SUPPRESS, ArgumentParser, Namespace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from detectcore.cli.reading import add_reading_options, read_given_log, read_options, reading_notes
+from detectcore.cli.terminal import note
+from detectcore.errors import DetectcoreError, NeedsLabelsError
+from detectcore.settings import CONTROLS, METHODS, Settings
+
+if TYPE_CHECKING:
+    from detectcore.cases.findings import Findings
+    from detectcore.log.model import RatingLog
+
+
+def add_analysis_options(parser: ArgumentParser) -> None:
+    parser.add_argument("log", nargs="?", metavar="LOG", help="a file of ratings")
+    parser.add_argument(
+        "--workspace",
+        metavar="NAME",
+        help="in place of LOG: a saved workspace's log, method, settings, labels and closed cases",
+    )
+    parser.add_argument("--method", choices=METHODS, help=f"default: {METHODS[0]}")
+    parser.add_argument("--labels", metavar="FILE", help="user,label rows; they always decide who is flagged")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="for the random draws (default: 0)")
+    add_reading_options(parser)
+    group = parser.add_argument_group("settings")
+    for name, control in CONTROLS.items():
+        option, default = name.replace("_", "-"), getattr(Settings(), name)
+        affected = "every method" if control.methods == METHODS else " and ".join(control.methods)
+        words = f"{control.help} For {affected}.".replace("%", "%%")
+        if control.kind is bool:
+            action = "store_false" if default else "store_true"
+            flag = f"--no-{option}" if default else f"--{option}"
+            words = f"Turn {'off' if default else 'on'}: {control.label.lower()}. {words}"
+            group.add_argument(flag, dest=name, action=action, default=SUPPRESS, help=words)
+        else:
+            words += "" if default is None else f" Default: {default}."
+            shown = "{both,push,nuke}" if name == "direction" else "N"
+            group.add_argument(f"--{option}", type=control.kind, default=SUPPRESS, metavar=shown, help=words)
+
+
+def input_paths(arguments: Namespace) -> list[str | Path | None]:
+    """What no output may overwrite."""
+    from detectcore.workspace.store import workspaces_folder
+
+    return [arguments.log, arguments.labels, workspaces_folder()]
+
+
+@dataclass(frozen=True)
+class Analysis:
+    log: "RatingLog"
+    method: str
+    labels: Mapping[str, bool]
+    settings: Settings
+    seed: int
+    decisions: Mapping[str, Any] = field(default_factory=dict)
+    flagged_before: set[str] | None = None
+    idle_settings: tuple[str, ...] = ()
+    """Those given on the command line that the method does not read."""
+
+    @classmethod
+    def described_by(cls, arguments: Namespace) -> "Analysis":
+        """Options go on top of a workspace's own choices, for this run only."""
+        if (arguments.log is None) == (arguments.workspace is None):
+            raise DetectcoreError("Give either a log file or --workspace NAME.")
+        changed = {name: value for name, value in vars(arguments).items() if name in CONTROLS}
+        settings = Settings(**changed)
+
+        from detectcore.log.label_files import read_labels
+        from detectcore.log.options import ReadOptions
+        from detectcore.workspace.store import Workspace
+
+        labels = {} if arguments.labels is None else read_labels(arguments.labels)
+        if arguments.workspace is None:
+            analysis = cls(
+                read_given_log(arguments), arguments.method or METHODS[0], labels, settings, arguments.seed
+            )
+        elif read_options(arguments) != ReadOptions():
+            raise DetectcoreError("A workspace knows how to read its log. Change that on the Data page.")
+        else:
+            saved = Workspace.open(arguments.workspace)
+            analysis = cls(
+                saved.log(),
+                arguments.method or saved.method,
+                saved.labels() | labels,
+                replace(saved.settings, **changed),
+                arguments.seed,
+                saved.decisions(),
+                saved.flagged_before(),
+            )
+        idle = tuple(name for name in changed if analysis.method not in CONTROLS[name].methods)
+        return replace(analysis, idle_settings=idle)
+
+    def findings(self) -> "Findings":
+        from detectcore.cases.decisions import Decision
+        from detectcore.cases.findings import Findings
+        from detectcore.detectors.run import detect
+        from detectcore.workspace.results import with_verdicts
+
+        try:
+            result = detect(self.log, self.method, self.labels, self.settings, self.seed)
+        except NeedsLabelsError as error:
+            remedy = f"detectcore suggest --method {self.method} --all --out FILE writes a file for --labels."
+            raise NeedsLabelsError(f"{error} {remedy}") from error
+        if self.decisions:
+            result = with_verdicts(result, self.labels, self.settings, self.decisions)
+        return Findings(result, [*map(Decision.from_json, self.decisions.values())], self.flagged_before)
+
+    def print_notes(self, *more: str) -> None:
+        """Called last, so that a run that fails prints its one line and nothing else."""
+        idle = (f"--{name.replace('_', '-')} has no effect on {self.method}." for name in self.idle_settings)
+        note(*reading_notes(self.log), *idle, *more)

@@ -1,0 +1,16 @@
+"""Write the flagged users as CSV, each with a reason."""
+
+from argparse import ArgumentParser, Namespace
+
+from detectcore.cli.analysis import add_analysis_options
+from detectcore.cli.export import write_export
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", metavar="FILE", help="default: standard output")
+    parser.add_argument("--all", action="store_true", help="write every user, flagged or not")
+    add_analysis_options(parser)
+
+
+def run(arguments: Namespace) -> None:
+    write_export(arguments, "users" if arguments.all else "flagged")

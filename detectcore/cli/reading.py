@@ -1,0 +1,82 @@
+"""The options that say how to read a log."""
+
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import fields
+from typing import TYPE_CHECKING
+
+from detectcore import wording
+
+if TYPE_CHECKING:
+    from detectcore.log.model import RatingLog
+    from detectcore.log.options import ReadOptions
+
+_NUMBER = r"\s*([+-]?(?:\d+(?:\.\d+)?|\.\d+))\s*"
+
+
+def add_reading_options(parser: ArgumentParser) -> None:
+    group = parser.add_argument_group("reading the log (what is left out is recognised from the file)")
+    group.add_argument(
+        "--columns",
+        type=_columns,
+        metavar="ROLE=NAME,...",
+        help="the user, item, rating and time columns, by name or by position from 1: user=2,item=asin",
+    )
+    group.add_argument("--scale", type=scale, metavar="LOW,HIGH", help="the lowest and highest rating: 1,5")
+    group.add_argument(
+        "--period",
+        type=_period,
+        metavar="FIRST,LAST",
+        help="keep only these days; either may be empty: 2024-01-01,2024-06-30",
+    )
+    group.add_argument("--date-order", metavar="ORDER", help="day-first, month-first or year-first")
+    group.add_argument("--one-item", action="store_true", help="every row rates the same thing")
+    group.add_argument("--ignore-times", action="store_true", help="read the log as if it had no times")
+
+
+def read_options(arguments: Namespace) -> "ReadOptions":
+    from detectcore.log.options import ReadOptions
+
+    return ReadOptions(**{option.name: getattr(arguments, option.name) for option in fields(ReadOptions)})
+
+
+def read_given_log(arguments: Namespace) -> "RatingLog":
+    from detectcore.log.reader import read_log
+
+    return read_log(arguments.log, **read_options(arguments).keywords())
+
+
+def reading_notes(log: "RatingLog") -> list[str]:
+    """What the reader assumed or left out."""
+    if log.source is None:
+        return []
+    skipped = len(log.source.skipped)
+    lost = [f"Skipped {wording.counted(skipped, 'row')}; detectcore inspect says why."] if skipped else []
+    return [*log.source.notes, *lost]
+
+
+def scale(text: str) -> tuple[float, float]:
+    """
+    >>> scale("1,5"), scale("0.5-5"), scale("-10..10")
+    ((1.0, 5.0), (0.5, 5.0), (-10.0, 10.0))
+    """
+    if not (ends := re.fullmatch(rf"{_NUMBER}(?:,|:|-|\.\.| ){_NUMBER}", text)):
+        raise ArgumentTypeError(f"give the lowest and highest rating, such as 1,5, not {text!r}")
+    return float(ends[1]), float(ends[2])
+
+
+def _columns(text: str) -> dict[str, str | int]:
+    columns: dict[str, str | int] = {}
+    for pair in re.split(r",(?=\s*\w+\s*=)", text):  # a column's name may hold a comma
+        role, _, name = (part.strip() for part in pair.partition("="))
+        if not name or role.lower() in columns:
+            raise ArgumentTypeError(f"give each role once, such as user=reviewer,item=2, not {text!r}")
+        columns[role.lower()] = int(name) if name.isdecimal() else name
+    return columns
+
+
+def _period(text: str) -> tuple[str | None, str | None]:
+    ends = [end.strip() or None for end in re.split(r",|\.\.", text)]
+    if len(ends) != 2:
+        raise ArgumentTypeError(f"give a first and a last day, such as 2024-01-01,2024-06-30, not {text!r}")
+    return ends[0], ends[1]

@@ -1,0 +1,79 @@
+"""The Lab's two experiments: every method on one attack, and KC-GCN over θ and k."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from detectcore.attacks.extend import subset
+from detectcore.attacks.plant import Planted
+from detectcore.detectors.run import detect
+from detectcore.errors import DetectcoreError
+from detectcore.lab.metrics import Metrics
+from detectcore.lab.protocol import NEEDS_LABELS, run_trial
+from detectcore.log.model import RatingLog
+from detectcore.progress import report
+from detectcore.settings import Settings
+
+THETAS = (0.001, 0.005, 0.01, 0.02, 0.05, 0.1)
+CLIQUE_SIZES = (3, 4, 5)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A method's figures, or why it could not run. It holds no log, so it is cheap to keep."""
+
+    method: str
+    metrics: Metrics | None = None
+    flagged_anyway: int | None = None
+    """The false alarms that it also raises with nothing planted, which may be real attackers."""
+    problem: str = ""
+
+
+def compare(
+    log: RatingLog, planted: Planted, methods: Sequence[str], settings: Settings | None = None, seed: int = 0
+) -> list[Outcome]:
+    """Run each method on `planted`, a copy of `log`, under the protocol of `run_trial`."""
+    outcomes = []
+    for done, method in enumerate(methods):
+        report(f"Running {method}", done / len(methods))
+        try:
+            trial = run_trial(planted, method, settings, seed=seed)
+            anyway = None
+            if method not in NEEDS_LABELS:
+                before = log.users[detect(log, method, settings=settings, seed=seed).flagged]
+                false_alarms = planted.log.users[trial.result.flagged & ~planted.is_attacker]
+                anyway = int(false_alarms.isin(before).sum())
+            outcomes.append(Outcome(method, trial.metrics, anyway))
+        except DetectcoreError as error:
+            outcomes.append(Outcome(method, problem=str(error)))
+    return outcomes
+
+
+def sweep(
+    planted: Planted,
+    thetas: Sequence[float] = THETAS,
+    clique_sizes: Sequence[int] = CLIQUE_SIZES,
+    settings: Settings | None = None,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """Figure 2 of the KC-GCN paper: theta, k, precision, recall, f1, labelled and problem for each pair."""
+    grid = list(product(thetas, clique_sizes))
+    rows = []
+    for done, (theta, k) in enumerate(grid):
+        report(f"Trying θ = {theta:g} and k = {k}", done / len(grid))
+        tried = replace(settings or Settings(), theta=theta, k=k)
+        try:
+            rows.append(run_trial(planted, "kc-gcn", tried, seed=seed).metrics.figures() | {"problem": ""})
+        except DetectcoreError as error:
+            rows.append({"problem": str(error)})
+    figures = pd.DataFrame(rows).reindex(columns=["precision", "recall", "f1", "labelled", "problem"])
+    return pd.DataFrame(grid, columns=["theta", "k"]).join(figures)
+
+
+def without_users(log: RatingLog, users: Sequence[str]) -> RatingLog:
+    """The log without these accounts, so that known attackers do not count as false alarms."""
+    kept = ~np.isin(log.user, log.user_codes(users))
+    return log if kept.all() else subset(log, kept)
