@@ -13,7 +13,7 @@ from detectcore.settings import METHODS
 st.title("Lab")
 session = require_session()
 st.caption(
-    "Plant an attack in a copy of your log and see which methods find it. Your log and labels stay as they are."
+    "Plant an attack in a copy of your log and see which methods find it. Your log and labels do not change."
 )
 
 attack, seed = lab.attack_form(session.log)

@@ -18,7 +18,7 @@ def fillers(
     """An item and a rating for each of `times`, which belong to one group's accounts in runs of `counts`."""
     log, model = habits.log, attack.model
     if model == "lookalike":
-        real = habits.rated_around(times, random)
+        real = habits.rated_before(times, random)
         return log.item[real], habits.written(log.stars[real], random)
 
     pool = habits.items_by_age[~np.isin(habits.items_by_age, targets)]

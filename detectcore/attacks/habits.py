@@ -10,7 +10,7 @@ from detectcore.arrays import Floats, Ints, mean_by, offsets
 from detectcore.log.model import DAY, PUSH, RatingLog
 
 _SAMPLE = 200_000
-_SAME_MOMENT = 0.01  # of the log's ratings, on either side in time
+_FEWEST_TO_COPY = 1000
 
 
 @dataclass(frozen=True)
@@ -127,12 +127,14 @@ class Habits:
         moved = real + np.repeat(shift, counts)
         return self.on_tick(np.where((moved < self.period[0]) | (moved > self.period[1]), real, moved))
 
-    def rated_around(self, times: Floats, random: Generator) -> Ints:
-        """For each time, the position of a real rating made at about that time."""
+    def rated_before(self, times: Floats, random: Generator) -> Ints:
+        """For each time, the position of a real rating made by then, more likely a recent one.
+
+        Drawing from the same days alone would have a group's members copy the same few ratings.
+        """
         order, known = self.by_time
-        reach = max(100, int(_SAME_MOMENT * len(order)))
-        before = np.maximum(np.searchsorted(known, times) - reach, 0)
-        return order[random.integers(before, np.maximum(np.searchsorted(known, times, "right"), 1))]
+        earlier = np.maximum(np.searchsorted(known, times, "right"), min(_FEWEST_TO_COPY, len(order)))
+        return order[earlier - 1 - (earlier * random.random(len(times)) ** 2).astype(int)]
 
     def on_tick(self, times: Floats) -> Floats:
         first = self.period[0]

@@ -47,8 +47,8 @@ def honest_log(
     The innocent patterns: `twin_listings`, `launches` and `invitations` count products, `signup_list` is the
     list's length, and `partial_export` keeps that many latest reviews of a few items.
     """
-    n_items = round((n_users * ratings_per_user) ** 0.75 * 0.53) + 10 if n_items is None else n_items
-    _check(n_users, n_items, ratings_per_user, days, scale)
+    _check(n_users, 1 if n_items is None else n_items, ratings_per_user, days, scale)
+    n_items = n_items or round((n_users * ratings_per_user) ** 0.75 * 0.53) + 10
     random = np.random.default_rng(seed)
     log = _everyday_log(n_users, _Catalogue.drawn(n_items, days, random), ratings_per_user, scale, random)
     for add, count in (
@@ -85,9 +85,9 @@ class _Catalogue:
     genre: Ints
     quality: Floats
     urn: Ints
-    """Each item as often as it is popular, by genre and then by release day, so that a draw is one look-up."""
+    """Each item as often as it is popular, by genre and then release day, so that a draw is one look-up."""
     released: Ints
-    """[genre, day + 1]: where the part of the urn on sale that day ends. [genre, 0]: where it starts."""
+    """[genre, day + 1]: where the part of the urn on sale that day ends. [genre, 0]: its start."""
 
     @classmethod
     def drawn(cls, n_items: int, days: int, random: Generator) -> "_Catalogue":
@@ -184,7 +184,7 @@ def _ratings(counts: Ints, catalogue: _Catalogue, random: Generator) -> tuple[In
 
 
 def _times(user: Ints, counts: Ints, days: int, random: Generator) -> tuple[Ints, Floats]:
-    """Each rating's day and time. Users join as the site grows, stay a while, and rate in evening sessions."""
+    """Each rating's day and time. Users join as the site grows, stay a while, and rate in sessions."""
     joined = days * random.random(len(counts)) ** 0.8
     stay = np.minimum(random.exponential(days / 12 * np.sqrt(counts)), days)
     opens = random.random(len(user)) < _NEW_SESSION

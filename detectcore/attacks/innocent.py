@@ -53,7 +53,7 @@ def with_launches(log: RatingLog, count: int, random: Generator) -> Pattern:
 
 
 def with_invitations(log: RatingLog, count: int, random: Generator) -> Pattern:
-    """The sellers of `count` items ask past buyers for reviews. Within days many come, half of them new here."""
+    """The sellers of `count` items ask past buyers for reviews. Many come at once, half of them new."""
     habits, items = Habits(log), _well_known(log, count, random)
     replies, newcomer = [], log.n_users
     for item in items:
@@ -83,8 +83,8 @@ def _well_known(log: RatingLog, count: int, random: Generator) -> Ints:
 
 
 def _burst(habits: Habits, item: int, times: Floats, stars: float, random: Generator) -> Ratings:
-    """Ratings of one item by customers who were active at about these times."""
-    customers = habits.log.user[habits.rated_around(times, random)].astype(np.int64)
+    """Ratings of one item by customers who were active before these times."""
+    customers = habits.log.user[habits.rated_before(times, random)].astype(np.int64)
     ratings = habits.written(random.normal(stars, 0.8, len(times)), random)
     return Ratings(customers, np.full(len(times), item), ratings, times)
 

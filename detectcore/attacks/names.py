@@ -9,16 +9,24 @@ from detectcore.arrays import Ints
 
 PLACEHOLDER = "Anonymous"
 
-_MOODS = """amber bold brisk calm clever cosy dusty eager fuzzy gentle happy hazy jolly keen lazy lucky mellow
-misty nimble plucky quiet rosy rusty shy silver sleepy snowy sunny swift tidy vivid witty""".split()  # noqa: SIM905
-_CREATURES = """badger beetle crane dingo falcon ferret finch gecko heron ibis koala lemur llama lynx marmot moth
-newt otter owl panda pike puffin quail raven robin seal stoat tapir toad vole walrus wren""".split()  # noqa: SIM905
-_STYLES = """Alpine Classic Compact Coastal Deluxe Everyday Folding Heritage Large Mini Modern Nordic Pocket
-Rustic Slim Studio Travel Urban Vintage Woodland""".split()  # noqa: SIM905
-_PRODUCTS = """Apron Backpack Blanket Blender Candle Clock Cushion Doormat Fan Flask Frame Grater Grinder Hammock
-Headphones Heater Jacket Juicer Kettle Keyboard Lamp Lantern Mirror Mug Notebook Planter Radio Rug Saucepan
-Scales Scarf Shelf Skillet Speaker Stool Teapot Tent Toaster Torch Towel Tray Tripod Umbrella Vase
-Wallet""".split()  # noqa: SIM905
+_MOODS = """
+    amber bold brisk calm clever cosy dusty eager fuzzy gentle happy hazy jolly keen lazy lucky mellow misty
+    nimble plucky quiet rosy rusty shy silver sleepy snowy sunny swift tidy vivid witty
+"""
+_CREATURES = """
+    badger beetle crane dingo falcon ferret finch gecko heron ibis koala lemur llama lynx marmot moth newt
+    otter owl panda pike puffin quail raven robin seal stoat tapir toad vole walrus wren
+"""
+_STYLES = """
+    Alpine Classic Compact Coastal Deluxe Everyday Folding Heritage Large Mini Modern Nordic Pocket Rustic
+    Slim Studio Travel Urban Vintage Woodland
+"""
+_PRODUCTS = """
+    Apron Backpack Blanket Blender Candle Clock Cushion Doormat Fan Flask Frame Grater Grinder Hammock
+    Headphones Heater Jacket Juicer Kettle Keyboard Lamp Lantern Mirror Mug Notebook Planter Radio Rug
+    Saucepan Scales Scarf Shelf Skillet Speaker Stool Teapot Tent Toaster Torch Towel Tray Tripod Umbrella
+    Vase Wallet
+"""
 _VERDICTS = (
     ("Disappointing", "Sent it back", "Not as shown", "Poorly made", "Would not buy again", "A let-down"),
     ("It is fine", "Does the job", "Mixed feelings", "Nothing special", "Fair for the price", "Good enough"),
@@ -33,7 +41,7 @@ _DETAILS = (
 
 def handles(count: int, random: Generator) -> list[str]:
     """Distinct names such as quiet_otter42."""
-    pairs = [f"{mood}_{creature}" for mood, creature in product(_MOODS, _CREATURES)]
+    pairs = [f"{mood}_{creature}" for mood, creature in product(_MOODS.split(), _CREATURES.split())]
     drawn = random.choice(len(pairs) * max(100, count // 100), count, replace=False).tolist()
     return [f"{pairs[number % len(pairs)]}{number // len(pairs)}" for number in drawn]
 
@@ -45,7 +53,9 @@ def display_names(count: int, random: Generator) -> list[str]:
 
 def product_names(count: int, random: Generator) -> list[str]:
     """Up to 900 distinct names."""
-    return list(random.permutation([" ".join(words) for words in product(_STYLES, _PRODUCTS)])[:count])
+    return list(
+        random.permutation([" ".join(words) for words in product(_STYLES.split(), _PRODUCTS.split())])[:count]
+    )
 
 
 def review_texts(sides: Ints, random: Generator) -> list[str]:

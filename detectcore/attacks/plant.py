@@ -98,7 +98,7 @@ class Planter:
         self.attacked = np.zeros(log.n_items, dtype=bool)
 
     def profiles(self, attack: Attack) -> Ratings:
-        """The attack's ratings alone, with no copy of the log: sorted by account, numbered from 0, and item."""
+        """The attack's ratings alone, with no copy of the log, sorted by account (from 0) and item."""
         drawn = joined([part for number in range(attack.groups) for part in self.group(attack, number)])
         account = np.unique(drawn.user, return_inverse=True)[1]
         chosen = np.unique(account * self.log.n_items + drawn.item, return_index=True)[1]

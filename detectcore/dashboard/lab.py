@@ -96,7 +96,7 @@ def attack_form(log: RatingLog) -> tuple[Attack, int]:
         places[3],
         "fillers",
         "Fillers",
-        "Ratings that disguise each account: as many as a typical user has, a count, or a share of the items.",
+        "Ratings that disguise each account: a typical user's number, a count, or a share of the items.",
         ("typical", 0, 5, 20, 50, "1%", "2%", "3%", "10%", "40%"),
     )
     choice(
@@ -162,9 +162,8 @@ def show_sweep(table: pd.DataFrame) -> None:
         theme.show_chart(figure, "lab-sweep")
     problems = table["problem"][table["problem"] != ""]
     if len(problems):
-        st.warning(
-            f"KC-GCN could not run at {len(problems)} of {len(table)} settings. {text.plain(problems.iloc[0])}"
-        )
+        cause = text.plain(problems.iloc[0])
+        st.warning(f"KC-GCN could not run at {len(problems)} of {len(table)} settings. {cause}")
 
 
 def _show_figures(outcomes: Sequence[Outcome]) -> None:

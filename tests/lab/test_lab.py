@@ -1,0 +1,83 @@
+import math
+
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+from sklearn import metrics as oracle
+
+from detectcore import detect, suggest
+from detectcore.attacks.attack import Attack
+from detectcore.attacks.honest import honest_log
+from detectcore.attacks.plant import plant
+from detectcore.lab.experiments import compare, sweep, without_users
+from detectcore.lab.metrics import evaluate, measure
+from detectcore.lab.protocol import asked_labels, run_trial
+
+LOG = honest_log(500, seed=2)
+PLANTED = plant(LOG, Attack(groups=4, size=15))
+
+
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 5)), min_size=2))
+def test_the_figures_are_scikit_learns(users):
+    truth, score = map(np.array, zip(*users, strict=True))
+    assume(truth.any() and not truth.all())
+    found = measure(truth, score / 5, score >= 3)
+    expected = oracle.precision_recall_fscore_support(truth, score >= 3, average="binary", zero_division=0)
+    assert (found.precision, found.recall, found.f1) == pytest.approx(expected[:3])
+    assert found.auc == pytest.approx(oracle.roc_auc_score(truth, score))
+    assert found.ap == pytest.approx(oracle.average_precision_score(truth, score))
+
+
+@pytest.mark.parametrize("users", [0, 3])
+def test_a_clean_log_has_no_recall(users):
+    nobody = np.zeros(users, dtype=bool)
+    found = measure(nobody, np.zeros(users), nobody)
+    assert all(map(math.isnan, (found.precision, found.recall, found.f1, found.auc, found.ap)))
+
+
+def test_labelled_users_and_users_without_an_answer_are_left_out():
+    result = detect(PLANTED.log, "cbs", dict.fromkeys(PLANTED.attackers[:10], True))
+    found = evaluate(result, PLANTED.attackers)
+    assert (found.labelled, found.attackers, found.scored) == (10, 50, 550)
+    assert found.flagged == result.flagged.sum() - 10
+    some = dict.fromkeys(PLANTED.attackers[:15], True) | {LOG.users[0]: False, "stranger": True}
+    assert (evaluate(result, some).attackers, evaluate(result, some).scored) == (5, 6)
+
+
+def test_a_method_gets_true_answers_for_the_users_it_asks_about_and_no_others():
+    labels = run_trial(PLANTED, "kc-gcn").result.labels
+    assert list(labels) == suggest(PLANTED.log, "kc-gcn", n=None)
+    assert all(label == (user in PLANTED.attackers) for user, label in labels.items())
+    assert run_trial(PLANTED, "auto").result.labels == {}
+    assert len(run_trial(PLANTED, "auto", n_labels=15).result.labels) == 15
+
+
+def test_users_without_an_answer_are_passed_over():
+    answers = dict(zip(PLANTED.log.users[::2], PLANTED.is_attacker[::2].tolist(), strict=True))
+    labels = asked_labels(PLANTED.log, answers.get, "kc-gcn", 12)
+    assert len(labels) == 12
+    assert labels.items() <= answers.items()
+
+
+def test_cbs_is_told_how_many_attackers_there_are():
+    found = run_trial(PLANTED, "cbs").metrics
+    assert found.flagged == found.attackers > 0
+
+
+def test_a_method_that_cannot_run_does_not_stop_the_others():
+    log = honest_log(300, timed=False)
+    graph, auto = compare(log, plant(log, Attack(groups=2)), ["kc-gcn", "auto"])
+    assert graph.metrics is None
+    assert "time" in graph.problem
+    assert auto.metrics.attackers == 40
+
+
+def test_the_sweep_reports_each_setting():
+    table = sweep(PLANTED, thetas=(0.01, 1e6), clique_sizes=(4,))
+    assert table["f1"][0] == run_trial(PLANTED, "kc-gcn").metrics.f1 > 0.8
+    assert not table["f1"][1] > 0
+
+
+def test_known_attackers_can_be_left_out():
+    assert without_users(PLANTED.log, [*PLANTED.attackers, "stranger"]).digest == LOG.digest
