@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from detectcore.arrays import Bools, Floats, Ints
 from detectcore.cache import stage
 from detectcore.log.model import DAY, NUKE, PUSH, RatingLog
-from detectcore.signals.company import CROWD_DAYS, NEAREST, crowd, lockstep
+from detectcore.signals.company import CROWD_DAYS, NEAREST, crowd, lockstep, votes
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,15 @@ def typical(log: RatingLog, name: str) -> float:
     return float(np.median(behaviour(log, name)[log.user_count > 0]))
 
 
-def among_co_raters(log: RatingLog, values: Floats | Ints) -> Floats:
+def among_co_raters(log: RatingLog, values: Floats) -> Floats:
     """For each user: the mean over their items of the other raters' mean value."""
     return _user_mean(log, _among_others(log, values[log.user]))
+
+
+def among_like_minded(log: RatingLog, values: Floats | Bools) -> Floats:
+    """As `among_co_raters`, but of those who rated the item on the same side of the scale."""
+    vote = votes(log)
+    return _user_mean(log, _others_mean(vote, np.bincount(vote), values[log.user]))
 
 
 def _user_mean(log: RatingLog, values: Floats | Ints | Bools) -> Floats:
@@ -61,10 +68,16 @@ def _by_user(log: RatingLog, combine: np.ufunc, values: Floats | Ints | Bools) -
     return combined
 
 
-def _among_others(log: RatingLog, values: Floats | Ints | Bools) -> Floats:
-    """For each rating: the mean over the item's other ratings and one rating at the log's mean."""
-    totals = np.bincount(log.item, values, log.n_items) + values.mean()
-    return (totals[log.item] - values) / log.item_count[log.item]
+def _among_others(log: RatingLog, values: Floats) -> Floats:
+    return _others_mean(log.item, log.item_count, values)
+
+
+def _others_mean(key: Ints, counts: Ints, values: Floats | Bools) -> Floats:
+    """For each rating: the mean over the other ratings with its key and one more at the log's mean."""
+    means = (np.bincount(key, values) + values.mean(dtype=float))[key]
+    means -= values
+    means /= counts[key]
+    return means
 
 
 def _days(log: RatingLog) -> Floats:
@@ -76,6 +89,10 @@ def _first_day(log: RatingLog) -> Floats:
     return _by_user(log, np.minimum, _days(log))
 
 
+def _last_day(log: RatingLog) -> Floats:
+    return _by_user(log, np.maximum, _days(log))
+
+
 def _busiest_day(log: RatingLog) -> Floats:
     day = np.floor(_days(log)).astype(np.int64)
     day -= day.min()
@@ -85,10 +102,18 @@ def _busiest_day(log: RatingLog) -> Floats:
     return most / np.maximum(log.user_count, 1)
 
 
-def _item_age(log: RatingLog) -> Floats:
-    days, opened = _days(log), np.full(log.n_items, np.inf)
-    np.minimum.at(opened, log.item, days)
-    return _user_mean(log, days - opened[log.item])
+def _lateness(log: RatingLog) -> Floats:
+    days = _days(log) - _days(log).min()
+    keys = log.item + days / (days.max() + 1)
+    earlier = rankdata(keys) - 0.5 - log.item_start[log.item]
+    return _user_mean(log, earlier / log.item_count[log.item])
+
+
+def _item_pace(log: RatingLog) -> Floats:
+    days, first, last = _days(log), np.full(log.n_items, np.inf), np.full(log.n_items, -np.inf)
+    np.minimum.at(first, log.item, days)
+    np.maximum.at(last, log.item, days)
+    return _user_mean(log, (30 * log.item_count / np.maximum(last - first, 30))[log.item])
 
 
 def _spread(log: RatingLog) -> Floats:
@@ -149,6 +174,12 @@ BEHAVIOURS = {
         "The standard deviation of other users' ratings of this user's items. Near 0 means one voice.",
         _item_disagreement,
     ),
+    "one_timers": Behaviour(
+        "One-time accounts among like-minded raters",
+        "Of the others who rated this user's items the same way, the share who never rated anything else.",
+        lambda log: among_like_minded(log, log.user_count == 1),
+        ".0%",
+    ),
     "overlap": Behaviour(
         "Overlap with like-minded raters",
         "When another account rated an item the same way, the share of this user's other items that it "
@@ -166,7 +197,7 @@ BEHAVIOURS = {
     "active_days": Behaviour(
         "Days from first to last rating",
         "How long the account was in use.",
-        lambda log: _by_user(log, np.maximum, _days(log)) - _first_day(log),
+        lambda log: _last_day(log) - _first_day(log),
         ",.0f",
         needs_times=True,
     ),
@@ -184,11 +215,24 @@ BEHAVIOURS = {
         ".0%",
         needs_times=True,
     ),
-    "item_age": Behaviour(
-        "Days after each item's first rating",
-        "How long the user's items had been rated when the user rated them, on average.",
-        _item_age,
+    "idle_days": Behaviour(
+        "Days since last rating",
+        "From the user's last rating to the end of the log.",
+        lambda log: _days(log).max() - _last_day(log),
         ",.0f",
+        needs_times=True,
+    ),
+    "lateness": Behaviour(
+        "Share of raters who came earlier",
+        "The share of an item's ratings made before this user's, on average. Low means among the first.",
+        _lateness,
+        ".0%",
+        needs_times=True,
+    ),
+    "item_pace": Behaviour(
+        "Ratings a month on their items",
+        "How many ratings the user's items get in 30 days, between their first rating and their last.",
+        _item_pace,
         needs_times=True,
     ),
     "crowd": Behaviour(

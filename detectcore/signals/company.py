@@ -18,7 +18,7 @@ def lockstep(log: RatingLog) -> tuple[Floats, Ints]:
     order = np.argsort(_timeline(log)[0])
     place = np.empty(len(log), dtype=np.int32)
     place[order] = np.arange(len(log), dtype=np.int32)
-    user, vote = log.user[order], np.where(log.side == 0, -1, _vote(log))[order]
+    user, vote = log.user[order], np.where(log.side == 0, -1, votes(log))[order]
     mean, most = np.zeros(log.n_users), np.zeros(log.n_users, dtype=np.int32)
     map_chunks(
         lambda start, stop: _count_meetings(start, stop, log.user_start, place, user, vote, mean, most),
@@ -38,7 +38,8 @@ def crowd(log: RatingLog) -> Ints:
     return others
 
 
-def _vote(log: RatingLog) -> Ints:
+def votes(log: RatingLog) -> Ints:
+    """For each rating: a code below `3 * log.n_items` for its item and side."""
     return log.item * 3 + (log.side + 1)
 
 
@@ -48,7 +49,7 @@ def _room(log: RatingLog) -> int:
 
 def _timeline(log: RatingLog) -> tuple[Ints, float]:
     """One integer a rating that sorts by item, side, time and user, and its step for one second."""
-    keys = _vote(log).astype(np.int64) * _room(log) + log.user
+    keys = votes(log).astype(np.int64) * _room(log) + log.user
     if log.time is None or log.period is None:
         return keys, 0.0
     first, last = log.period
