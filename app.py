@@ -4,14 +4,8 @@ import streamlit as st
 
 from detectcore.dashboard.server import MIDDLEWARE, show_mendable, warming_up
 
-PAGES = {
-    "Data": "table",
-    "Findings": "gavel",
-    "Review": "checklist",
-    "Graph": "hub",
-    "Signals": "monitoring",
-    "Lab": "science",
-}
+# No icons: a page's Material icon becomes its favicon, which the browser would fetch from Google.
+PAGES = ("Data", "Findings", "Review", "Graph", "Signals", "Lab")
 
 
 def main() -> None:
@@ -20,8 +14,8 @@ def main() -> None:
 
     st.set_page_config(page_title="detectcore", layout="wide")
     pages = [
-        st.Page(f"pages/{title.lower()}.py", title=title, icon=f":material/{icon}:", default=title == "Data")
-        for title, icon in PAGES.items()
+        st.Page(f"pages/{title.lower()}.py", title=title, default=title == "Data")
+        for title in PAGES
         if (__import__("pathlib").Path(__file__).parent / f"pages/{title.lower()}.py").exists()
     ]
     run_page(st.navigation(pages, position="top").run)

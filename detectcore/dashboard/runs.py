@@ -11,6 +11,7 @@ from detectcore.detectors.result import Result
 from detectcore.detectors.run import detect, suggest
 from detectcore.errors import DetectcoreError
 from detectcore.log.model import RatingLog
+from detectcore.progress import report
 from detectcore.settings import CONTROLS, Settings
 from detectcore.workspace.files import LOGS_IN_MEMORY, StoredFile
 from detectcore.workspace.results import with_verdicts
@@ -38,6 +39,7 @@ class Run:
     _shown: tuple[Any, Result] | None = None
 
     def train(self) -> None:
+        report("Scoring the users")
         try:
             self.trained = detect(self.log, self.method, self.labels, self.settings)
         except DetectcoreError as error:

@@ -5,12 +5,11 @@ import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib import import_module
-from urllib.parse import urlsplit
 
-from starlette.datastructures import Headers
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.responses import PlainTextResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
 from detectcore.errors import DetectcoreError
@@ -18,11 +17,13 @@ from detectcore.errors import DetectcoreError
 START_WORKSPACE = "DETECTCORE_START_WORKSPACE"
 """The environment variable that names the workspace which a new tab opens."""
 
+_CONTENT_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
+
 first_page_drawn = threading.Event()
 
 
 class SameOriginOnly:
-    """Refuses requests made by another site's page.
+    """Refuses requests made by another site's page, and tells the browser to load nothing from elsewhere.
 
     Streamlit would admit any page on localhost, and asks an outside service for this machine's address in
     order to judge the others.
@@ -32,13 +33,18 @@ class SameOriginOnly:
         self.app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_policy(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message)["Content-Security-Policy"] = _CONTENT_POLICY
+            await send(message)
+
         answer = self.app
         if scope["type"] != "lifespan":
             headers = Headers(scope=scope)
-            if "origin" in headers and urlsplit(headers["origin"]).netloc != headers.get("host"):
+            if "origin" in headers and headers["origin"].partition("://")[2] != headers.get("host"):
                 refusal = PlainTextResponse("Requests from other sites are refused.", 403)
                 answer = WebSocketClose(1008) if scope["type"] == "websocket" else refusal
-        await answer(scope, receive, send)
+        await answer(scope, receive, send_with_policy)
 
 
 MIDDLEWARE = [Middleware(SameOriginOnly)]

@@ -15,22 +15,21 @@ from detectcore.dashboard.session import Session, current_session, resume
 from detectcore.errors import DetectcoreError
 from detectcore.progress import listening
 
-_QUIET_SECONDS = 0.3
+_SECONDS_BETWEEN_UPDATES = 0.2
 
 
 class ProgressBar:
-    """Shows work that lasts. Each update also lets Streamlit drop a run that a newer one has replaced."""
+    """Shows a long step. Each update also lets Streamlit drop a run that a newer one has replaced."""
 
     def __init__(self) -> None:
         self.place = st.container(key="progress").empty()
-        self.updated = time.monotonic()
-        self.visible = False
+        self.step, self.updated = "", 0.0
 
     def __call__(self, step: str, done: float) -> None:
         now = time.monotonic()
-        if now - self.updated >= _QUIET_SECONDS or (done == 0 and self.visible):
+        if step != self.step or now - self.updated >= _SECONDS_BETWEEN_UPDATES:
             self.place.progress(min(max(float(done), 0.0), 1.0), text.plain(step))
-            self.updated, self.visible = now, True
+            self.step, self.updated = step, now
 
 
 def run_page(page: Callable[[], None]) -> None:
@@ -41,8 +40,8 @@ def run_page(page: Callable[[], None]) -> None:
         if session := current_session():
             _run_with_log(page, session, messages)
         else:
-            st.sidebar.markdown("**detectcore**")
-            st.sidebar.caption("Finds the accounts that act together to push or sink items. No log is open.")
+            with st.sidebar:
+                sidebar.no_log()
             with messages:
                 text.show_pending_errors()
             with text.errors_shown():

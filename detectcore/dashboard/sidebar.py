@@ -8,6 +8,7 @@ from detectcore.dashboard.runs import training_settings
 from detectcore.dashboard.session import Session
 from detectcore.settings import METHODS
 from detectcore.wording import counted
+from detectcore.workspace.store import Workspace
 
 _MAIN_METHODS = {
     "auto": "Needs no labels or tuning",
@@ -19,8 +20,15 @@ _SYMBOLS = {
     "sigma": "σ",
     "theta": "θ",
     "influence_cut": "cut-off",
-    "merge_twins": "twins merged",
+    "merge_twins": "merge twins",
 }
+
+
+def no_log() -> None:
+    st.markdown("**detectcore**")
+    st.caption("Finds the accounts that act together to push or sink items. No log is open.")
+    for reason in Workspace.unreadable():
+        st.warning(text.plain(reason))
 
 
 def open_log(session: Session) -> None:
@@ -69,7 +77,7 @@ def method_choice(session: Session) -> None:
 
 
 def status(session: Session, key: str) -> None:
-    attackers, run = sum(session.labels.values()), session.ready_run()
+    attackers = sum(session.labels.values())
     split = f": {attackers:,} attacker, {len(session.labels) - attackers:,} genuine" if session.labels else ""
     st.markdown(counted(len(session.labels), "label") + split)
     name, result = METHOD_NAMES[session.method], session.ready_result()
@@ -79,5 +87,4 @@ def status(session: Session, key: str) -> None:
         st.badge(f"{result.flagged.sum():,} flagged · scores out of date", color="orange")
     else:
         st.badge(f"{result.flagged.sum():,} flagged · up to date", color="blue")
-    if run.labels != session.labels if run else session.method != "auto":
-        retrain_button(session, key)
+    retrain_button(session, key)

@@ -20,11 +20,13 @@ _STYLE = """<style>
 [data-testid="stSidebarUserContent"] { padding-bottom: 1rem; }
 /* A table's own download would write ids as spreadsheet formulas; the exports guard them. */
 [data-testid="stElementToolbarButton"]:has(button[aria-label="Download as CSV"]) { display: none; }
-/* Progress floats, so that the page does not jump under the pointer. */
+/* Progress floats, so that the page does not jump under the pointer, and shows only if the work lasts. */
 div:has(> .st-key-progress) { position: fixed; right: 2rem; bottom: 1rem; width: 24rem; z-index: 1000; }
 .st-key-progress:has([data-testid="stProgress"]) {
     background: Canvas; border: 1px solid #8C96A366; border-radius: 0.5rem; padding: 0.75rem 1rem;
+    animation: appear 0.2s 0.4s backwards;
 }
+@keyframes appear { from { opacity: 0; } }
 </style>"""
 
 

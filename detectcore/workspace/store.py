@@ -7,7 +7,7 @@ import secrets
 import shutil
 import time
 from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from sqlite3 import Connection
@@ -31,6 +31,7 @@ from detectcore.workspace.files import (
     stored_copy,
 )
 
+_DATABASE = "workspace.sqlite"
 _ID = re.compile(r"[0-9a-f]{12}")
 
 
@@ -78,12 +79,23 @@ class Workspace:
     @classmethod
     def saved(cls) -> list[Self]:
         """The workspaces that this version can open, the latest changed first."""
-        found = []
-        for folder in workspaces_folder().glob("*"):
-            with suppress(DetectcoreError):
-                if (workspace := cls(folder)).files:
+        return sorted(cls._scan()[0], key=lambda workspace: -workspace.modified)
+
+    @classmethod
+    def unreadable(cls) -> list[str]:
+        """Why each of the others cannot be opened."""
+        return cls._scan()[1]
+
+    @classmethod
+    def _scan(cls) -> tuple[list[Self], list[str]]:
+        found, reasons = [], []
+        for path in workspaces_folder().glob(f"*/{_DATABASE}"):
+            try:
+                if (workspace := cls(path.parent)).files:
                     found.append(workspace)
-        return sorted(found, key=lambda workspace: -workspace.modified)
+            except DetectcoreError as error:
+                reasons.append(str(error))
+        return found, reasons
 
     @classmethod
     def holding(cls, source: LogFile) -> list[Self]:
@@ -235,7 +247,7 @@ class Workspace:
 
     @property
     def _database(self) -> Path:
-        return self.folder / "workspace.sqlite"
+        return self.folder / _DATABASE
 
     def _transaction(self, writing: bool = False) -> AbstractContextManager[Connection]:
         return database.transaction(self._database, writing)

@@ -21,6 +21,8 @@ new MutationObserver((changes) => {
     if (changes.some((each) => each.target.dataset.testScriptState === "notRunning")) window.finishedRuns++;
 }).observe(document, {subtree: true, attributes: true, attributeFilter: ["data-test-script-state"]});
 """
+# What the server's content policy stops never becomes a request, but is a fault all the same.
+_NOTE_BLOCKED = 'addEventListener("securitypolicyviolation", (event) => noteBlocked(event.blockedURI));'
 _IDLE = """(runs) => window.finishedRuns > runs
     && document.querySelector('[data-testid="stApp"]').dataset.testScriptState === "notRunning"
     && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')"""
@@ -94,7 +96,8 @@ class Tab:
             viewport={"width": 1366, "height": 768}, color_scheme=colour_scheme
         )
         self.context.route(lambda url: not url.startswith(f"{server.url}/"), self._refuse)
-        self.context.add_init_script(_COUNT_RUNS)
+        self.context.expose_function("noteBlocked", lambda url: self.outside_requests.append(url))
+        self.context.add_init_script(_COUNT_RUNS + _NOTE_BLOCKED)
         self.page = self.context.new_page()
         self.page.set_default_timeout(60_000)
         self.page.on("websocket", self._note_socket)
@@ -132,6 +135,10 @@ class Tab:
     def go(self, title):
         self.act(self.page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click)
 
+    def section(self, name):
+        """Open one of the page's own tabs, of the kind that is drawn when opened."""
+        self.act(self.main.get_by_role("tab", name=name).click)
+
     def click(self, name, within=None):
         """The first visible button whose label holds `name`."""
         self.act((within or self.page).get_by_role("button", name=name).first.click)
@@ -159,3 +166,31 @@ class Tab:
 
     def close(self):
         self.context.close()
+
+
+class LabelTable:
+    """The Review page's editable table. It is a canvas, so cells are clicked by position."""
+
+    def __init__(self, tab):
+        self.tab = tab
+        self.grid = tab.main.get_by_test_id("stDataFrame").first
+
+    def cell(self, row, column):
+        """The cell as screen readers get it."""
+        return self.grid.get_by_test_id(f"glide-cell-{column}-{row}")
+
+    def user(self, row):
+        return self.cell(row, 0).text_content()
+
+    def set(self, row, label):
+        self._click(200, row)
+        self.tab.page.keyboard.press("Enter")
+        self.tab.act(self.tab.page.get_by_role("option", name=label).click)
+
+    def sort_by_user(self):
+        first = self.user(0)
+        self._click(60, -1)
+        expect(self.cell(0, 0)).not_to_have_text(first)
+
+    def _click(self, x, row):
+        self.grid.click(position={"x": x, "y": 35 * (row + 1.5)}, delay=50)

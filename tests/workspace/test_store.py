@@ -146,6 +146,7 @@ def test_a_damaged_workspace_gives_a_message_and_hides_no_other(workspace, febru
     with pytest.raises(DetectcoreError, match="cannot be read"):
         Workspace.open(workspace.id)
     assert Workspace.saved() == [other]
+    assert [workspace.id in reason for reason in Workspace.unreadable()] == [True]
 
 
 @pytest.mark.parametrize("version", range(1, SCHEMA_VERSION + 1))

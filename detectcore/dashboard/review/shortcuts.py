@@ -23,8 +23,8 @@ def auto_proposals(session: Session, users: Sequence[str]) -> dict[str, bool]:
         st.button(
             f"Accept Auto's {counted(len(proposals), 'proposal')}",
             key=f"accept-{hash(tuple(proposals.items()))}",
-            help=f"Saves {attackers:,} as attacker and {len(proposals) - attackers:,} as genuine, as your own "
-            "labels. History undoes it in one step.",
+            help=f"Saves {attackers:,} as attacker and {len(proposals) - attackers:,} as genuine, as your "
+            "own labels. History undoes it in one step.",
             on_click=_fill,
             args=(session, proposals, "accepted proposals"),
         )
@@ -40,7 +40,7 @@ def sample_answers(session: Session, users: Sequence[str]) -> None:
     if is_sample and any(user not in session.labels for user in users):
         st.button(
             "Fill from the sample's answers",
-            help="The sample is generated, so its attackers are known. This labels only the users listed here.",
+            help="The sample is generated, so its attackers are known. Labels only the users listed here.",
             on_click=fill,
         )
 

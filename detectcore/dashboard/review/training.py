@@ -7,21 +7,21 @@ from detectcore.dashboard import text
 from detectcore.dashboard.controls import METHOD_NAMES, retrain_button
 from detectcore.dashboard.id_tables import id_table
 from detectcore.dashboard.session import Session
-from detectcore.errors import NeedsLabelsError
 from detectcore.wording import counted
+from detectcore.workspace.results import changed_labels
 
 
 def training_bar(session: Session) -> None:
     run, name = session.run(), METHOD_NAMES[session.method]
-    if run.problem and run.problem[0] is not NeedsLabelsError:
-        raise run.problem[0](run.problem[1])
-    changed = len({user for user, _ in run.labels.items() ^ session.labels.items()})
+    changed = changed_labels(run.labels, session.labels)
     with st.container(horizontal=True, vertical_alignment="center"):
         retrain_button(session, "review-retrain")
         if changed:
             st.markdown(f"{name} has yet to learn from {counted(changed, 'changed label')}.")
         elif run.problem:
             st.markdown(text.plain(run.problem[1]))
+        elif not run.labels:
+            st.markdown(f"{name} has run without labels. Each one that you give can improve it.")
         else:
             st.markdown(f"{name} is trained on your {counted(len(run.labels), 'label')}.")
         if run.trained and run.moved is not None:

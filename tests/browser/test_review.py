@@ -1,0 +1,101 @@
+import sqlite3
+from contextlib import closing
+from io import BytesIO
+
+import pytest
+from playwright.sync_api import expect
+
+from detectcore.attacks.sample import sample_answers_path, sample_log_path
+from detectcore.log.label_files import read_labels
+from detectcore.workspace.results import workspace_result
+from detectcore.workspace.store import Workspace
+from tests.browser.harness import LabelTable
+
+
+@pytest.fixture
+def workspace(server):
+    workspace = Workspace.create(sample_log_path())
+    workspace.set_method("kc-gcn")
+    return workspace
+
+
+def test_the_table_saves_by_user_id_and_shows_only_what_is_saved(tab, workspace):
+    tab.open("review", workspace)
+    table = LabelTable(tab)
+    table.sort_by_user()
+    first, second = table.user(0), table.user(1)
+    table.set(0, "attacker")
+    assert workspace.labels() == {first: True}
+
+    workspace.set_labels({first: False}, "command line")
+    table.set(1, "attacker")
+    assert workspace.labels() == {first: False, second: True}
+
+    with closing(sqlite3.connect(workspace.folder / "workspace.sqlite")) as database:
+        database.execute(
+            "CREATE TRIGGER no_room BEFORE INSERT ON labels BEGIN SELECT RAISE(FAIL, 'full'); END"
+        )
+    tab.act(tab.main.get_by_role("radio", name="Labelled").click)
+    table.set(0, "attacker")
+    expect(tab.main.get_by_role("alert")).to_contain_text("Nothing was saved")
+    expect(table.cell(0, 1)).to_have_text("genuine")
+
+
+def test_the_queue_takes_keys_and_two_tabs_keep_each_others_labels(new_tab, workspace):
+    one, two = new_tab(), new_tab()
+    for tab in (one, two):
+        tab.open("review", workspace)
+        tab.section("One at a time")
+    two.press("s")
+    one.press("a")
+    two.press("g")
+    assert sorted(workspace.labels().values()) == [False, True]
+    one.press("u")
+    assert list(workspace.labels().values()) == [False]
+
+    two.refresh()
+    expect(two.sidebar).to_contain_text("1 label: 0 attacker, 1 genuine")
+    two.section("History")
+    two.click("Undo step 2")
+    assert workspace.labels() == {}
+
+
+def test_proposals_and_answers_become_labels_only_on_request(tab, workspace):
+    tab.open("review", workspace)
+    table = LabelTable(tab)
+    expect(table.cell(0, 1)).to_have_text("")
+    proposed = {table.user(0): table.cell(0, 2).text_content() == "attacker"}
+    assert workspace.labels() == {}
+    tab.click("Accept Auto's")
+    assert proposed.items() < workspace.labels().items()
+    assert [step.source for step in workspace.steps()] == ["accepted proposals"]
+
+    workspace.undo(1)
+    tab.refresh()
+    tab.click("Fill from the sample's answers")
+    assert 0 < len(workspace.labels()) <= 100
+    assert workspace.labels().items() < read_labels(sample_answers_path()).items()
+
+
+def test_an_import_reports_absent_ids_and_a_wrong_label_is_pointed_out(tab, workspace, tmp_path):
+    answers = read_labels(sample_answers_path())
+    result = workspace_result(workspace, "auto")
+    slip = result.flagged_users["user"].iloc[0]
+    labels = {**{user: True for user, is_attacker in answers.items() if is_attacker}, slip: False}
+    rows = "".join(f"{user},{label}\n" for user, label in {**labels, "stranger": True}.items())
+    (tmp_path / "labels.csv").write_text(f"user,label\n{rows}")
+    workspace.set_method("auto")
+
+    tab.open("review", workspace)
+    tab.section("Import and export")
+    tab.upload(tmp_path / "labels.csv")
+    expect(tab.main).to_contain_text("The log lacks 1 of the file's")
+    tab.click(f"Import {len(labels) + 1} labels")
+    assert read_labels(BytesIO(tab.download("Download"))) == {**labels, "stranger": True}
+
+    expect(tab.sidebar).to_contain_text("out of date")
+    tab.click("Retrain")
+    expect(tab.sidebar).to_contain_text("up to date")
+    expect(tab.main).to_contain_text("left the flagged list")
+    tab.section("Doubtful labels")
+    expect(LabelTable(tab).grid).to_contain_text(slip)
