@@ -9,7 +9,7 @@ from detectcore.cache import stage
 from detectcore.kernels import balanced_chunks, map_chunks
 from detectcore.log.model import NUKE, PUSH, RatingLog
 from detectcore.signals.influence import correlating_users
-from detectcore.signals.recommender import rows, star_matrix, top_similarity
+from detectcore.signals.recommender import rows, deviations, top_similarity
 
 TOP_NEIGHBOURS = 450
 EXACT_PAIRS = 100_000_000
@@ -95,7 +95,7 @@ class Attributes:
 def profile_attributes(
     log: RatingLog, seed: int = 0, newcomers: RatingLog | None = None, most_pairs: float = EXACT_PAIRS
 ) -> Attributes:
-    """Sections 6.1 and 6.2 of Morid et al., in stars. `newcomers` are further profiles over the same items."""
+    """Sections 6.1 and 6.2 of Morid et al., in stars. `newcomers` are more profiles on the same items."""
     similarity, notes = _neighbour_similarity(log, seed, newcomers, most_pairs)
     users, targets = _of_profiles(log, log.item_count[log.item], log.item_mean[log.item])
     described = [(users, log, targets, similarity[: log.n_users], 0)]
@@ -179,7 +179,7 @@ def _neighbour_similarity(
     log: RatingLog, seed: int, newcomers: RatingLog | None, most_pairs: float
 ) -> tuple[Floats, tuple[str, ...]]:
     """DegSim (eq. 7) of the users and then the newcomers, against the users whose ratings vary."""
-    matrix = star_matrix(log, newcomers)
+    matrix = deviations(log, newcomers)
     panel = varied = correlating_users(log)
     notes: tuple[str, ...] = ()
     pairs = np.square(np.bincount(log.item[log.ratings_by(varied)]), dtype=float).sum()

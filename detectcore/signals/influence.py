@@ -8,12 +8,13 @@ from detectcore.arrays import Floats, Ints, mean_by
 from detectcore.cache import stage
 from detectcore.kernels import balanced_chunks, map_chunks
 from detectcore.log.model import RatingLog
-from detectcore.signals.recommender import rows, star_matrix, weighted_shifts
+from detectcore.signals.recommender import rows, deviations, weighted_shifts
 
 NEIGHBOURS = 20
 EXACT_STEPS = 500_000_000
-"""Above this many ratings visited, predictions are made for a sample of the users."""
-SMALLEST_SAMPLE = 400
+"""Above this much work, counted in ratings visited, predictions are made for a sample of the users."""
+SMALLEST_SAMPLE = 200
+_RANKING_STEPS = 30  # placing one user among the neighbours costs about as much as visiting 30 ratings
 
 
 @dataclass(frozen=True)
@@ -41,9 +42,8 @@ def influence(
     one pass over the log for each user predicted for; past `most_steps`, a seeded sample of them gives an
     unbiased estimate for every user. `newcomers` are further profiles over the same items.
     """
-    matrix = star_matrix(log, newcomers)
+    matrix = deviations(log, newcomers)
     by_user, by_item = rows(matrix), rows(matrix.tocsc())
-    user_mean = matrix.sum(axis=1) / np.maximum(np.diff(matrix.indptr), 1)
     raters = np.stack([log.item_count / log.n_users, (log.item_count + 1) / (log.n_users + 1)])
     item_weight = raters / np.maximum(log.n_users - log.item_count, 1)
 
@@ -59,10 +59,10 @@ def influence(
             f"{len(everyone):,} users who can be given any.",
         )
 
-    total = np.zeros(len(user_mean))
+    total = np.zeros(matrix.shape[0])
     for shifts in map_chunks(
         lambda start, stop: weighted_shifts(
-            served[start:stop], by_user, by_item, user_mean, log.n_users, item_weight, neighbours
+            served[start:stop], by_user, by_item, log.n_users, item_weight, neighbours
         ),
         balanced_chunks(steps[served], pieces=8),
         "Measuring influence",
@@ -78,7 +78,8 @@ def correlating_users(log: RatingLog) -> Ints:
 
 
 def _steps(log: RatingLog) -> Floats:
-    """For each user, a bound on the ratings visited: their items' ratings, then those raters' ratings."""
+    """For each user, a bound on the work: finding and ranking co-raters, then their ratings."""
     reach = np.bincount(log.item, log.user_count[log.user], log.n_items)
     co_ratings = np.bincount(log.user, log.item_count[log.item], log.n_users)
-    return co_ratings + np.minimum(np.bincount(log.user, reach[log.item], log.n_users), len(log))
+    ranking = _RANKING_STEPS * np.minimum(co_ratings, log.n_users) / 2
+    return co_ratings + ranking + np.minimum(np.bincount(log.user, reach[log.item], log.n_users), len(log))

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from detectcore.arrays import Floats, Ints
+from detectcore.arrays import Floats, Ints, mean_by
 from detectcore.kernels import kernel
 from detectcore.log.model import RatingLog
 
@@ -19,23 +19,25 @@ SHIFT = 0.5
 _ROUNDING = 1e-9
 
 Rows = tuple[Ints, Ints, Floats]
-"""Where each row starts, then each entry's column and stars."""
+"""Where each row starts, then each entry's column and deviation."""
 
 
 def rows(matrix: "sparse.csr_array[Any] | sparse.csc_array[Any]") -> Rows:
     # Always the same types, read-only, so that each kernel compiles once.
     start, column = matrix.indptr.astype(np.int64), np.asarray(matrix.indices, np.int32).view()
-    stars = np.asarray(matrix.data, np.float64).view()
-    column.flags.writeable = stars.flags.writeable = False
-    return start, column, stars
+    values = np.asarray(matrix.data, np.float64).view()
+    column.flags.writeable = values.flags.writeable = False
+    return start, column, values
 
 
-def star_matrix(log: RatingLog, newcomers: RatingLog | None) -> "sparse.csr_array[Any]":
-    """A row for each of the log's users, then for each newcomer."""
-    own = log.matrix(log.stars)
-    if newcomers is None:
-        return own
-    return sparse.csr_array(sparse.vstack([own, newcomers.matrix(newcomers.stars)], format="csr"))
+def deviations(log: RatingLog, newcomers: RatingLog | None) -> "sparse.csr_array[Any]":
+    """Each rating less its user's mean, in stars: a row for each of the log's users, then each newcomer."""
+    parts = [
+        part.matrix(part.stars - mean_by(part.user, part.stars, part.n_users)[part.user])
+        for part in (log, newcomers)
+        if part is not None
+    ]
+    return sparse.csr_array(sparse.vstack(parts, format="csr"))
 
 
 @kernel
@@ -43,34 +45,31 @@ def _similarities(
     user: int, itself: int, by_user: Rows, by_item: Rows, sums: Floats, others: Ints, similarity: Floats
 ) -> int:
     """Fill `others` and `similarity` with the raters who correlate with `user`, and count them."""
-    user_start, items, own_stars = by_user
-    item_start, raters, their_stars = by_item
+    user_start, items, own_deviation = by_user
+    item_start, raters, their_deviation = by_item
     met = 0
     for position in range(user_start[user], user_start[user + 1]):
-        item, x = items[position], own_stars[position]
+        item, x = items[position], own_deviation[position]
         for entry in range(item_start[item], item_start[item + 1]):
-            other, y = raters[entry], their_stars[entry]
+            other, y = raters[entry], their_deviation[entry]
             if sums[other, 0] == 0:
                 others[met] = other
                 met += 1
             sums[other, 0] += 1
-            sums[other, 1] += x
-            sums[other, 2] += y
-            sums[other, 3] += x * x
-            sums[other, 4] += y * y
-            sums[other, 5] += x * y
+            sums[other, 1] += x * x
+            sums[other, 2] += y * y
+            sums[other, 3] += x * y
     found = 0
     for index in range(met):
         other = others[index]
-        n, x, y = sums[other, 0], sums[other, 1], sums[other, 2]
-        own_spread, their_spread = sums[other, 3] * n - x * x, sums[other, 4] * n - y * y
-        if other != itself and min(own_spread, their_spread) > _ROUNDING * n * n:
-            pearson = (sums[other, 5] * n - x * y) / np.sqrt(own_spread * their_spread)
+        n, own_spread, their_spread = sums[other, 0], sums[other, 1], sums[other, 2]
+        if other != itself and min(own_spread, their_spread) > _ROUNDING**2:
+            pearson = sums[other, 3] / np.sqrt(own_spread * their_spread)
             others[found] = other
             # Rounded, so that equal similarities tie whatever the order of summing.
             similarity[found] = np.rint(pearson * min(1.0, n / FULL_OVERLAP) / _ROUNDING) * _ROUNDING
             found += 1
-        for column in range(6):
+        for column in range(4):
             sums[other, column] = 0
     return found
 
@@ -81,7 +80,7 @@ def top_similarity(users: Ints, column_of: Ints, by_user: Rows, by_item: Rows, s
 
     `column_of` gives each user's own place among those raters, or -1.
     """
-    sums, others, similarity = np.zeros((size, 6)), np.empty(size, np.int64), np.empty(size)
+    sums, others, similarity = np.zeros((size, 4)), np.empty(size, np.int64), np.empty(size)
     means = np.zeros(len(users))
     for index, user in enumerate(users):
         found = _similarities(user, column_of[user], by_user, by_item, sums, others, similarity)
@@ -100,7 +99,7 @@ def top_similarity(users: Ints, column_of: Ints, by_user: Rows, by_item: Rows, s
 
 @kernel
 def weighted_shifts(
-    users: Ints, by_user: Rows, by_item: Rows, user_mean: Floats, n_members: int, item_weight: Floats, k: int
+    users: Ints, by_user: Rows, by_item: Rows, n_members: int, item_weight: Floats, k: int
 ) -> Floats:
     """For each row of `by_user`: the total weight of the predictions for `users` that it shifts.
 
@@ -108,9 +107,9 @@ def weighted_shifts(
     neighbours takes their place. A newcomer shifts it by joining alone, and pushes the last neighbour out.
     `item_weight` has a row for members and a row for newcomers.
     """
-    user_start, items, stars = by_user
-    size, n_items = len(user_mean), item_weight.shape[1]
-    sums, others, similarity = np.zeros((size, 6)), np.empty(size, np.int64), np.empty(size)
+    user_start, items, deviation = by_user
+    size, n_items = len(user_start) - 1, item_weight.shape[1]
+    sums, others, similarity = np.zeros((size, 4)), np.empty(size, np.int64), np.empty(size)
     shifts, similarity_of = np.zeros(size), np.zeros(size)
     filled, touched = np.zeros(n_items, np.int16), np.empty(n_items, np.int64)
     # For each item, (similarity, similarity × deviation) of: all neighbours, the last one, the reserve.
@@ -119,22 +118,22 @@ def weighted_shifts(
     closed = k + 1
     for user in users:
         found = _similarities(user, user, by_user, by_item, sums, others, similarity)
-        similarity_of[others[:found]] = similarity[:found]
-        friends = np.sort(others[:found][similarity[:found] > 0])
-        members = friends[friends < n_members]
-        members = members[np.argsort(-similarity_of[members], kind="mergesort")]
+        friends = np.flatnonzero(similarity[:found] > 0)
+        similarity_of[others[friends]] = similarity[friends]
+        is_member = others[friends] < n_members
+        members = _most_similar_first(others[friends[is_member]], similarity[friends[is_member]])
         own = items[user_start[user] : user_start[user + 1]]
         filled[own] = closed + 1
         n_voted = n_touched = 0
         for other in members:
-            weight, mean = similarity_of[other], user_mean[other]
+            weight = similarity_of[other]
             for position in range(user_start[other], user_start[other + 1]):
                 item = items[position]
                 place = filled[item]
                 if place >= closed:
                     continue
                 filled[item] = place + 1
-                vote = weight * (stars[position] - mean)
+                vote = weight * deviation[position]
                 if place == 0:
                     touched[n_touched] = item
                     n_touched += 1
@@ -148,16 +147,16 @@ def weighted_shifts(
                     votes[item, column], votes[item, column + 1] = weight, vote
         index = 0
         for other in members:
-            weight, mean = similarity_of[other], user_mean[other]
+            weight = similarity_of[other]
             while index < n_voted and user_start[other] <= voted[index] < user_start[other + 1]:
-                item, vote = items[voted[index]], weight * (stars[voted[index]] - mean)
+                item, vote = items[voted[index]], weight * deviation[voted[index]]
                 if _shifted(votes[item, 0], votes[item, 1], votes[item, 4] - weight, votes[item, 5] - vote):
                     shifts[other] += item_weight[0, item]
                 index += 1
-        for other in friends[len(members) :]:
-            weight, mean = similarity_of[other], user_mean[other]
+        for other in others[friends[~is_member]]:
+            weight = similarity_of[other]
             for position in range(user_start[other], user_start[other + 1]):
-                item, vote = items[position], weight * (stars[position] - mean)
+                item, vote = items[position], weight * deviation[position]
                 if (
                     weight > votes[item, 2]
                     and filled[item] <= closed
@@ -172,6 +171,16 @@ def weighted_shifts(
             for column in range(6):
                 votes[item, column] = 0
     return shifts
+
+
+@kernel
+def _most_similar_first(users: Ints, similarity: Floats) -> Ints:
+    """Ties go to the lower code. Sorting one packed key is several times quicker than an argsort."""
+    keys = np.empty(len(users), np.int64)
+    for index, user in enumerate(users):
+        keys[index] = (-round(similarity[index] / _ROUNDING) << 32) + user
+    keys.sort()
+    return keys & 0xFFFFFFFF
 
 
 @kernel

@@ -35,14 +35,12 @@ def dense(log):
 
 
 def similarities(stars):
-    """Pearson's correlation over the items that both rated, times min(1, their number / 50)."""
-    rated, values = (~np.isnan(stars)).astype(float), np.nan_to_num(stars)
-    shared, sums = rated @ rated.T, values @ rated.T
-    spread = shared * (values**2 @ rated.T) - sums**2
-    defined = np.minimum(spread, spread.T) > 1e-9 * shared**2
-    pearson = (shared * (values @ values.T) - sums * sums.T) / np.sqrt(
-        np.where(defined, spread * spread.T, 1)
-    )
+    """Resnick's Pearson correlation over the items that both rated, times min(1, their number / 50)."""
+    rated = (~np.isnan(stars)).astype(float)
+    deviation = np.nan_to_num(stars - np.nanmean(stars, axis=1, keepdims=True))
+    shared, spread = rated @ rated.T, deviation**2 @ rated.T
+    defined = np.minimum(spread, spread.T) > 1e-18
+    pearson = deviation @ deviation.T / np.sqrt(np.where(defined, spread * spread.T, 1))
     similarity = np.where(defined, pearson * np.minimum(1, shared / 50), 0).round(9)
     np.fill_diagonal(similarity, 0)
     return similarity

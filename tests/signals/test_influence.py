@@ -46,10 +46,10 @@ def test_a_newcomer_has_the_influence_of_joining_alone(log, neighbours):
 
 
 def test_a_sample_estimates_the_exact_values_and_says_so():
-    log = random_log(1, 800, 300, 0.03)
+    log = random_log(1, 500, 300, 0.03)
     exact, sampled = influence(log), influence(log, most_steps=1)
     assert not exact.notes
-    assert "sample of 400" in sampled.notes[0]
+    assert "sample of 200" in sampled.notes[0]
     assert sampled.users.sum() == pytest.approx(exact.users.sum(), rel=0.1)
     assert spearmanr(exact.users, sampled.users).statistic > 0.85
     assert not np.array_equal(sampled.users, influence(log, seed=1, most_steps=1).users)

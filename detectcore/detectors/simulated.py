@@ -1,0 +1,65 @@
+"""The simulated attackers that the KNN methods train on when no one is labelled."""
+
+from dataclasses import dataclass, replace
+from itertools import cycle, product
+
+import numpy as np
+import pandas as pd
+
+from detectcore.attacks.attack import Attack
+from detectcore.attacks.plant import Planter
+from detectcore.cache import stage
+from detectcore.log.build import coded_log
+from detectcore.log.model import RatingLog
+from detectcore.progress import report
+
+PAPER_ATTACKS = (
+    ("average", "push"),
+    ("random", "push"),
+    ("bandwagon", "push"),
+    ("average", "nuke"),
+    ("random", "nuke"),
+    ("love-hate", "nuke"),
+)
+_LENGTHS = 120
+_LONGEST = 2_000
+_SPREADS = (1, 0, 1, 0.5, 1, 1.4, 0.8)
+"""Attack tools differ in how much noise they add to a filler, so the training set does too."""
+
+
+@dataclass(frozen=True)
+class Simulated:
+    profiles: RatingLog
+    """Over the log's items. They are never merged into the log, so they distort no real user's attributes."""
+    models: tuple[str, ...]
+    """Each profile's attack model."""
+
+
+@stage
+def simulated_attackers(log: RatingLog, seed: int) -> Simulated:
+    """The paper's six attacks, each at lengths from about 1.5% of the catalogue to all of it."""
+    n_items = np.count_nonzero(log.item_count)
+    shortest = np.clip(0.015 * n_items, 10, 25)
+    lengths = np.geomspace(shortest, np.clip(n_items, shortest, _LONGEST), _LENGTHS).astype(int)
+    # A live attack can rate only the items that exist by then; the papers' attacks rate any.
+    planters = Planter(log, seed), Planter(replace(log, time=None), seed + 1)
+    attacks = [
+        Attack(model, direction, groups=1, size=1, popularity="any", fillers=length, spread=spread)
+        for (length, spread), (model, direction) in product(
+            zip(lengths.tolist(), cycle(_SPREADS)), PAPER_ATTACKS
+        )
+    ]
+    drawn = []
+    for number, attack in enumerate(attacks):
+        report("Simulating attacks to train on", number / len(attacks))
+        drawn.append(planters[number // len(PAPER_ATTACKS) % 3 == 0].profiles(attack))
+    profiles = coded_log(
+        pd.Index([f"{number:04}" for number in range(len(drawn))]),
+        log.items,
+        np.repeat(np.arange(len(drawn)), [len(profile.item) for profile in drawn]),
+        np.concatenate([profile.item for profile in drawn]),
+        np.concatenate([profile.rating for profile in drawn]),
+        None,
+        log.scale,
+    )
+    return Simulated(profiles, tuple(attack.model for attack in attacks))
