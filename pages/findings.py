@@ -3,6 +3,7 @@
 import streamlit as st
 
 from detectcore.dashboard import case_view, downloads, findings_view, trust
+from detectcore.dashboard.lookup import SECTION
 from detectcore.dashboard.session import require_session
 
 session = require_session()
@@ -17,12 +18,8 @@ if findings := findings_view.run_method(session):
         "Trust": trust.how_far,
         "Export": downloads.exports,
     }
-    tabs = st.tabs(
-        list(sections),
-        default=findings_view.first_section(findings),
-        key="findings-section",
-        on_change="rerun",
-    )
+    st.session_state.setdefault(SECTION, findings_view.first_section(findings))
+    tabs = st.tabs(list(sections), key=SECTION, on_change="rerun")
     for tab, section in zip(tabs, sections.values(), strict=True):
         if tab.open:
             with tab:

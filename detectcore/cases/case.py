@@ -9,8 +9,9 @@ from detectcore import wording
 from detectcore.arrays import Ints
 from detectcore.detectors.result import Result
 from detectcore.graph.groups import Group
-from detectcore.log.model import DIRECTION_NAMES, PUSH, RatingLog
+from detectcore.log.model import DAY, DIRECTION_NAMES, PUSH, RatingLog
 
+HOUR = 3600.0
 GROUP, INCIDENT = "group", "incident"
 SIDES = {name: side for side, name in DIRECTION_NAMES.items()}
 
@@ -51,7 +52,7 @@ class Case(Group):
         verb = "pushed up" if self.side == PUSH else "pulled down"
         if self.kind == INCIDENT:
             verb = "gave high ratings to" if self.side == PUSH else "gave low ratings to"
-        when = f" {wording.period(*self.span)}" if self.span else ""
+        when = f" within {_duration(self.span[1] - self.span[0])}" if self.span else ""
         return f"{accounts} {verb} {wording.counted(items, 'item')}{when}"
 
 
@@ -77,3 +78,10 @@ def within(log: RatingLog, ratings: Ints, span: tuple[float, float] | None) -> I
         return ratings
     times = log.time[ratings]
     return ratings[(times >= span[0] - _TIME_SLACK) & (times <= span[1] + _TIME_SLACK)]
+
+
+def _duration(seconds: float) -> str:
+    """Rounded up. Equal times may be a date alone, which says no more than "a day"."""
+    if 0 < seconds < DAY:
+        return wording.counted(np.ceil(seconds / HOUR), "hour")
+    return wording.counted(seconds // DAY + 1, "day")

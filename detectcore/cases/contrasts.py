@@ -1,6 +1,6 @@
 """What sets a case's ratings apart from the others on its items, the file's other columns included."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -37,12 +37,15 @@ class Copies:
     identical: int
     written: int
     commonest: list[tuple[str, int]]
+    elsewhere: float | None = None
+    """The share that is identical among the ratings compared with: short stock phrases are common."""
 
     @property
     def sentence(self) -> str:
+        elsewhere = "" if self.elsewhere is None else f", against {self.elsewhere:.0%} of the others"
         return (
-            f"{self.identical:,} of the {wording.counted(self.written, 'text')} in “{self.column}” "
-            "are identical to another account's."
+            f"Identical to another account's: {self.identical:,} of {wording.counted(self.written, 'text')} "
+            f"in “{self.column}” ({self.identical / self.written:.0%}{elsewhere})."
         )
 
 
@@ -67,21 +70,22 @@ def compare(case: Case) -> Comparison:
     positions = np.append(ours, others)
     here = np.arange(len(positions)) < len(ours)
     columns = other_columns(log, positions)
-    texts = [name for name in columns if is_prose(columns[name])]
+    texts = [name for name in columns if _is_prose(columns[name])]
     found = _of_accounts(log, positions, here) if len(ours) and len(others) else []
     for name, values in columns.items() if found else ():
         if not _echoes_item_or_time(log, positions, values):
             found += _of_column(str(name), values, here, name in texts)
     written = other_columns(log, case.ratings) if texts else columns
-    copies = [_copies(name, written[name], log.user[case.ratings]) for name in texts]
-    return Comparison(
-        against,
-        sorted(filter(None, found), key=lambda contrast: -contrast.gap),
-        [copy for copy in copies if copy.written],
-    )
+    copies = []
+    for name in texts:
+        own = _copies(name, written[name], log.user[case.ratings])
+        rest = _copies(name, columns[name][~here], log.user[others])
+        if own.written:
+            copies.append(replace(own, elsewhere=rest.identical / rest.written) if rest.written else own)
+    return Comparison(against, sorted(filter(None, found), key=lambda contrast: -contrast.gap), copies)
 
 
-def is_prose(values: "pd.Series[str]") -> bool:
+def _is_prose(values: "pd.Series[str]") -> bool:
     """Whether a column holds people's writing rather than codes or categories."""
     written = values[values != ""]
     return len(written) > 0 and written.str.count(_WORD_BREAK).mean() >= 2.5

@@ -41,6 +41,9 @@ class Decision:
     verdict: str
     kind: str
     members: list[str]
+    """Those whom it settles."""
+    left_out: list[str]
+    """Exceptions that it leaves as they were."""
     targets: list[str]
     direction: str
     span: tuple[float, float] | None
@@ -54,7 +57,8 @@ class Decision:
     @cached_property
     def key(self) -> str:
         """Names the case, whatever the verdict."""
-        return xxhash.xxh3_64_hexdigest(json.dumps([self.members, self.targets, self.direction, self.span]))
+        case = json.dumps([self.members, self.targets, self.direction, self.span])
+        return xxhash.xxh3_64_hexdigest(case.encode())
 
     @property
     def explained(self) -> bool:
@@ -67,18 +71,24 @@ class Decision:
     @property
     def summary(self) -> str:
         """What it does. Holds no text from the log."""
+        accounts, attackers = counted(len(self.members), "account"), sum(self.labels.values())
         if self.explained:
-            return f"{EXPLANATIONS[self.verdict]}. Accounts flagged only for this are no longer flagged, on screen or in exports. No label was given."
-        if self.verdict == UNSURE:
-            return "Closed as unsure. No label was given, and flagged accounts stay flagged."
-        attackers = sum(self.labels.values())
-        counts = {
-            "labelled attacker": attackers,
-            "labelled genuine": len(self.labels) - attackers,
-            "left unchanged": len(self.members) - len(self.labels),
-        }
-        return (
-            ", ".join(f"{counted(count, 'account')} {fate}" for fate, count in counts.items() if count) + "."
+            effect = (
+                f"{EXPLANATIONS[self.verdict]}. Its {accounts} get no label, and are not flagged for it, on "
+                "screen or in exports."
+            )
+        elif self.verdict == UNSURE:
+            effect = "No one gets a label, and flagged accounts stay flagged."
+        elif self.verdict == CLEARED:
+            effect = f"{accounts} labelled genuine."
+        else:
+            genuine = len(self.labels) - attackers
+            effect = (
+                f"{counted(attackers, 'account')} labelled "
+                f"attacker{f' and {genuine:,} genuine' if genuine else ''}."
+            )
+        return effect + (
+            f" Left as before: {counted(len(self.left_out), 'account')}." if self.left_out else ""
         )
 
     def labels_on_reopening(self, labels: Mapping[str, bool]) -> dict[str, bool | None]:
@@ -102,21 +112,24 @@ def decide(
 ) -> Decision:
     """A decision on the case, given the labels so far. The caller stores it and its `labels`.
 
-    Confirming labels the members attackers and the exceptions genuine. Clearing labels the members genuine
-    and leaves the exceptions as they are, since no one should be accused by omission.
+    Confirming labels the members attackers and the exceptions genuine. Clearing labels the members genuine.
+    It, like an explanation, leaves the exceptions as they are, since no one should be accused by omission.
     """
     if verdict not in VERDICTS:
         raise DetectcoreError(f"There is no verdict {verdict!r}: choose one of {', '.join(VERDICTS)}.")
     members, excepted = case.member_ids, set(exceptions)
-    given: dict[str, bool] = {}
-    if verdict == CONFIRMED:
-        given = {user: user not in excepted for user in members}
-    elif verdict == CLEARED:
-        given = {user: False for user in members if user not in excepted}
+    left_out = [] if verdict in (CONFIRMED, UNSURE) else sorted(excepted.intersection(members))
+    members = sorted(set(members) - set(left_out))
+    given = {
+        user: verdict == CONFIRMED and user not in excepted
+        for user in members
+        if verdict in (CONFIRMED, CLEARED)
+    }
     return Decision(
         verdict=verdict,
         kind=case.kind,
         members=members,
+        left_out=left_out,
         targets=case.target_ids,
         direction=DIRECTION_NAMES[case.side],
         span=case.span,
@@ -185,9 +198,11 @@ def apply_decisions(result: Result, decisions: Iterable[Decision]) -> Result:
     for decision, past in precedents.cases:
         if decision.explained:
             covered[past.ratings] = True
+    left_out = log.user_codes(user for decision in decisions for user in decision.left_out)
     for group in result.campaigns:
-        if (latest := precedents.decision_on(group)) and latest.explained:
-            covered[within(log, group.ratings, latest.span)] = True
+        if (latest := precedents.decision_on(group)) and latest.explained:  # stragglers are covered too
+            ratings = within(log, group.ratings, latest.span)
+            covered[ratings[~np.isin(log.user[ratings], left_out)]] = True
     loners = np.flatnonzero(result.flagged & (result.group_number == 0))
     suspect = np.append(group_ratings(result.campaigns), log.ratings_by(loners))
     excused = np.setdiff1d(log.user[suspect], log.user[suspect[~covered[suspect]]])

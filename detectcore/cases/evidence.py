@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from detectcore import wording
 from detectcore.arrays import Floats, Ints
-from detectcore.cases.case import Case
+from detectcore.cases.case import HOUR, Case, within
 from detectcore.cases.original import in_time_order
-from detectcore.log.model import DAY, RatingLog
+from detectcore.log.model import DAY, PUSH, RatingLog
 
-HOUR = 3600.0
 WHOLE_LOG, CLOSE_UP, BY_HOUR = "Whole log", "Close-up", "By the hour"
 
 _STEPS = {"hour": HOUR, "6 hours": 6 * HOUR, "day": DAY, "week": 7 * DAY, "30 days": 30 * DAY}
@@ -43,6 +43,36 @@ class Grid:
     time: Floats
 
 
+def against_chance(case: Case) -> str:
+    """How rare the members' agreement is among everyone else, and how far it outran the items' own pace."""
+    log, side = case.log, "high" if case.side == PUSH else "low"
+    alike = log.ratings_of(case.targets)
+    alike = alike[log.side[alike] == case.side]
+    outsiders = alike[~np.isin(log.user[alike], case.members)]
+    sentences = []
+    hits = np.sort(np.unique(log.user[case.ratings], return_counts=True)[1])
+    if (usual := int(hits[len(hits) // 4])) >= 2:
+        others = int((np.unique(log.user[outsiders], return_counts=True)[1] >= usual).sum())
+        sentences.append(
+            f"{(hits >= usual).sum():,} of these accounts rated at least {usual} of the targets {side}; of "
+            "the "
+            f"{wording.counted(log.n_users - len(case.members), 'other user')}, "
+            f"{f'{others:,}' if others else 'none'} did."
+        )
+    if (span := case.span) and log.time is not None:
+        # Only the targets' lifetime counts, or every launch would look like a burst.
+        opened = log.time[log.ratings_of(case.targets)].min()
+        during = np.count_nonzero((log.time >= span[0]) & (log.time <= span[1]))
+        if (rest := np.count_nonzero(log.time >= opened) - during) > during:
+            seen = len(within(log, alike, span))
+            sentences.append(
+                f"At their usual share of the site's traffic, the targets would get "
+                f"{wording.about((len(alike) - seen) * during / rest)} {side} ratings in that period; they "
+                f"got {seen:,}."
+            )
+    return " ".join(sentences)
+
+
 def zooms(case: Case) -> list[str]:
     """The views of time that this case's log can fill."""
     if case.log.time is None or not len(case.ratings):
@@ -71,7 +101,7 @@ def timeline(log: RatingLog, item: int, marked: Ints, zoom: str = WHOLE_LOG) -> 
         )
     times = log.time[positions]
     start, end = log.period if zoom == WHOLE_LOG else _window(log.time[marked], zoom)
-    finest = HOUR if zoom == BY_HOUR or _has_hours(times) else DAY
+    finest = HOUR if zoom == BY_HOUR or _has_hours(log.time[marked]) else DAY
     fitting = (name for name, step in _STEPS.items() if step >= max(finest, (end - start) / _MOST_BARS))
     per = next(fitting, "year")
     step = _STEPS[per]
@@ -92,7 +122,10 @@ def grid(case: Case, rows: slice, most_items: int = 12) -> Grid:
     """A page of the members, in the order they joined in, against the targets and other shared items."""
     log, targets = case.log, ordered_targets(case)[:most_items]
     rated, raters = np.unique(log.item[log.ratings_by(case.members)], return_counts=True)
-    shared = (raters >= max(3, len(case.members) / 4)) & ~np.isin(rated, case.targets)
+    by_chance = raters.sum() * log.item_count[rated] / len(log)
+    shared = (raters >= np.maximum(max(3, len(case.members) / 4), 4 * by_chance)) & ~np.isin(
+        rated, case.targets
+    )
     extras = rated[shared][np.argsort(-raters[shared], kind="stable")]
     items = np.append(targets, extras[: min(most_items - len(targets), 4)])
     ratings = in_time_order(log, case.ratings)

@@ -104,6 +104,9 @@ class Findings:
         log, table = self.result.log, self.result.users if everyone else self.result.flagged_users
         statuses = pd.array(["", *map(_status, self.group_decisions)], dtype="str")
         table = table.assign(case_status=statuses.take(table["group"].fillna(0).to_numpy(int)))
+        if self.decisions:  # whoever joined a case after its decision has not been judged
+            judged = {user for decision in self.decisions for user in decision.members}
+            table.loc[table["group"].notna() & ~table["user"].isin(judged), "case_status"] = OPEN
         if len(self.excused):
             table.loc[table["user"].isin(log.users.take(self.excused)), "case_status"] = "explained"
         if self.newly_flagged is not None:

@@ -37,7 +37,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class SpotCheck:
-    """A sample of the list as it stood when drawn. Later changes to the list change neither it nor the estimate."""
+    """A sample of the list as it stood when drawn, so that answers which change the list leave it valid."""
 
     method: str
     threshold: float

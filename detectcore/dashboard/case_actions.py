@@ -3,7 +3,7 @@
 import streamlit as st
 
 from detectcore import wording
-from detectcore.cases.case import Case
+from detectcore.cases.case import GROUP, Case
 from detectcore.cases.decisions import CLEARED, CONFIRMED, EXPLANATIONS, UNSURE, Decision, decide
 from detectcore.dashboard import text
 from detectcore.dashboard.session import Session
@@ -27,6 +27,10 @@ def decision_bar(session: Session, case: Case, decision: Decision | None) -> Non
         return
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         note = f"  \nNote: {text.plain(decision.note)}" if decision.note else ""
+        if joined := len(set(case.member_ids) - {*decision.members, *decision.left_out}):
+            note += (
+                f"  \n**Joined since: {wording.counted(joined, 'account')}.** Reopen to decide on them too."
+            )
         st.markdown(
             f"{status_badge(decision)} {wording.day(decision.time)}. {decision.summary}{note}",
             width="stretch",
@@ -66,15 +70,15 @@ def _undecided(session: Session, case: Case) -> None:
             decision.note,
             {decision.key: decision.to_json()},
         )
-        if verdict != CONFIRMED:
-            message = f"{case.name} is now under **Decided**. {decision.summary}"
+        if case.kind == GROUP and verdict not in (CONFIRMED, UNSURE):
+            message = f"**Moved to Decided.** {decision.summary}"
             st.session_state[_LAST] = session.workspace.id, step, message
 
     with st.container(horizontal=True, gap="xsmall", vertical_alignment="center"):
         st.button(
             "Confirm",
             key=f"{key}-confirm",
-            type="primary",
+            type="primary" if case.kind == GROUP else "secondary",
             help="Label these accounts attackers, and any exceptions genuine.",
             on_click=save,
             args=(CONFIRMED,),

@@ -1,6 +1,6 @@
 """The charts of a case, a user and an item."""
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,40 +14,38 @@ from detectcore.dashboard.text import plotly_text
 from detectcore.log.model import RatingLog, timestamps
 
 _MOST_POINTS = 2000
+_TITLE_PLACE = {"xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "top", "showarrow": False}
 
 
-def timelines(items: Mapping[str, Bars], marked_name: str) -> go.Figure:
-    """A row for each item, on one time axis."""
-    figure, rows = go.Figure(), len(items)
-    for row, (item, bars) in enumerate(items.items()):
-        top, axis = 1 - row / rows, str(row + 1 if row else "")
+def timelines(rows: Sequence[tuple[str, str, Bars]], marked_name: str) -> go.Figure:
+    """A row for each (item, remark, bars), on one time axis."""
+    figure, count = go.Figure(), len(rows)
+    for row, (item, remark, bars) in enumerate(rows):
+        top, axis = 1 - row / count, str(row + 1 if row else "")
         common: dict[str, Any] = {"x": bars.at, "yaxis": f"y{axis}", "showlegend": row == 0}
         if bars.step:
             common |= {"x": timestamps(bars.at).tz_localize(None), "width": 1000 * bars.step, "offset": 0}
-        for name, counts, colour in (
-            ("Others", bars.others, theme.OTHER),
-            (marked_name, bars.marked, theme.FLAGGED),
-        ):
+        series = ("Others", bars.others, theme.OTHER), (marked_name, bars.marked, theme.FLAGGED)
+        for name, counts, colour in series:
+            # The outline keeps one rating among thousands visible.
             marker = {"color": colour, "line": {"color": colour, "width": np.where(counts > 0, 0.6, 0)}}
             figure.add_bar(y=counts, name=name, legendgroup=name, marker=marker, **common)
         tallest = max(int((bars.others + bars.marked).max(initial=0)), 1)
         figure.layout[f"yaxis{axis}"] = {
-            "domain": [max(top - 1 / rows, 0), top - 0.24 / max(rows, 2)],
+            "domain": [max(top - 0.93 / count, 0), top - 0.3 / max(count, 1.8)],
             "tickvals": [0, tallest],
             "tickformat": ",d",
             "range": [0, tallest * 1.05],
             "fixedrange": True,
         }
-        title = (
-            f"<b>{plotly_text(short(item, 36))}</b>  ratings per {bars.per}"
-            if bars.step
-            else f"<b>{plotly_text(short(item, 36))}</b>  count of each rating"
-        )
-        figure.add_annotation(
-            text=title, x=0, y=top, xref="paper", yref="paper", xanchor="left", yanchor="top", showarrow=False
-        )
+        title = f"<b>{plotly_text(short(item, 30))}</b>  {remark}"
+        figure.add_annotation(text=title, x=0, y=top, **_TITLE_PLACE)
+    per = f"Ratings per {rows[0][2].per} (UTC)" if rows[0][2].step else "Count of each rating"
     return figure.update_layout(
-        barmode="stack", hovermode="x", xaxis={"anchor": f"y{rows if rows > 1 else ''}"}
+        barmode="stack",
+        hovermode="x",
+        legend={"title": {"text": per, "side": "left"}},
+        xaxis={"anchor": f"y{count if count > 1 else ''}"},
     )
 
 

@@ -1,6 +1,8 @@
 """One case's evidence: timelines, the grid, what sets it apart, and its members, targets and ratings."""
 
+from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -27,16 +29,16 @@ def show(findings: Findings, case: Case) -> None:
     if case.kind == GROUP or evidence.grid(case, slice(1)).rating.size > 1:
         when, who = st.columns([6, 5])
         with when:
-            _timelines(case, key)
+            _timelines(findings, case, key)
         with who:
             _grid(case, key)
     else:
-        _timelines(case, key)
+        _timelines(findings, case, key)
     _differences(case)
     _details(findings, case, key)
 
 
-def _timelines(case: Case, key: str) -> None:
+def _timelines(findings: Findings, case: Case, key: str) -> None:
     zooms = evidence.zooms(case)
     zoom = zooms[0]
     if len(zooms) > 1:
@@ -52,10 +54,23 @@ def _timelines(case: Case, key: str) -> None:
         )
     place, targets = st.container(), evidence.ordered_targets(case)
     targets = targets[text.page_of(len(targets), f"{key}-targets", _TARGETS_SHOWN)]
-    bars = {case.log.items[item]: evidence.timeline(case.log, item, case.ratings, zoom) for item in targets}
+    effects = item_effects(case.log, targets, findings.result.flagged).to_dict("records")
+    bars = [
+        (effect["item"], _shift(effect), evidence.timeline(case.log, item, case.ratings, zoom))
+        for item, effect in zip(targets, effects, strict=True)
+    ]
     with place:
         figure = case_charts.timelines(bars, f"This {case.kind}")
-        theme.show_chart(figure, "case-timelines", height=max(250, 60 + 80 * len(bars)))
+        theme.show_chart(figure, "case-timelines", height=max(260, 70 + 76 * len(bars)))
+
+
+def _shift(effect: Mapping[Any, Any]) -> str:
+    mean = f"mean {effect['mean']:.1f}"
+    if effect["count_without"] == effect["count"]:
+        return mean
+    if not effect["count_without"]:
+        return f"{mean}, all from flagged users"
+    return f"{mean}, or {effect['mean_without']:.1f} without the flagged"
 
 
 def _grid(case: Case, key: str) -> None:

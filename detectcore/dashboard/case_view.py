@@ -1,5 +1,6 @@
 """Lists of cases, with the chosen one open beside them."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -8,9 +9,12 @@ import streamlit as st
 from detectcore import wording
 from detectcore.cases.case import GROUP, INCIDENT, Case
 from detectcore.cases.decisions import Decision
+from detectcore.cases.evidence import against_chance
 from detectcore.cases.findings import Findings
 from detectcore.dashboard import case_actions, case_evidence, text
+from detectcore.dashboard.controls import bound
 from detectcore.dashboard.findings_view import nothing_found
+from detectcore.dashboard.lookup import chosen_case_key
 from detectcore.dashboard.session import Session
 from detectcore.log.model import PUSH
 
@@ -41,7 +45,8 @@ def incidents(session: Session, findings: Findings) -> None:
         _numbered(session, findings, INCIDENT, findings.incident_decisions)
     elif session.log.time is None:
         st.info(
-            "An incident is a burst of ratings, and this log has no times. If your file has, choose that column in **Data**."
+            "An incident is a burst of ratings, and this log has no times. If your file has, choose that "
+            "column in **Data**."
         )
     else:
         st.info("No item had a burst far above its own past. Slow campaigns make none: see **Campaigns**.")
@@ -74,51 +79,52 @@ def _numbered(session: Session, findings: Findings, kind: str, decisions: Sequen
 def _browse(
     session: Session,
     findings: Findings,
-    name: str,
+    kind: str,
     indices: Sequence[int],
     entry: Callable[[int], Entry],
     undecided: Sequence[int] = (),
 ) -> None:
     """Only the cases on view are ever built."""
     st.html(_STYLE)
-    key = f"{name}-{session.log.digest}-{session.method}"
+    key, total = chosen_case_key(session, kind), len(indices)
+
+    def choose(index: int) -> None:
+        st.session_state[key] = index
+
     listing, detail = st.columns([1, 3.4], gap="medium")
     with listing:
-        if (
-            0 < len(undecided) < len(indices)
-            and len(indices) > _CARDS
-            and st.toggle("Open cases only", key=f"{key}-open")
-        ):
+        if 0 < len(undecided) < total and total > _CARDS and st.toggle("Open cases only", key=f"{key}-open"):
             indices = undecided
-        cards = st.container(key="cases", gap="xsmall")
-        pages = -(-len(indices) // _CARDS)
-        page = st.pagination(pages, max_visible_pages=3, key=f"{key}-page-of-{pages}") - 1 if pages > 1 else 0
-        shown = {index: entry(index) for index in indices[page * _CARDS : (page + 1) * _CARDS]}
         # When the chosen case leaves the list, the next one takes its place.
-        wanted = st.session_state.get(key, 0)
-        chosen = (
-            next((index for index in shown if index >= wanted), max(shown))
-            if wanted <= max(shown) + 1
-            else min(shown)
-        )
-        for index, (case, decision) in shown.items():
-            cards.button(
-                _card(findings, case, decision),
-                key=f"{key}-{index}",
-                type="primary" if index == chosen else "secondary",
-                width="stretch",
-                on_click=st.session_state.update,
-                args=({key: index},),
+        place = min(bisect_left(indices, st.session_state.get(key, 0)), len(indices) - 1)
+        page, pages, chosen = place // _CARDS, -(-len(indices) // _CARDS), indices[place]
+        with st.container(key="cases", gap="xsmall"):
+            for index in indices[page * _CARDS : (page + 1) * _CARDS]:
+                st.button(
+                    _card(findings, *entry(index)),
+                    key=f"{key}-{index}",
+                    type="primary" if index == chosen else "secondary",
+                    width="stretch",
+                    on_click=choose,
+                    args=(index,),
+                )
+        if pages > 1:
+            turned = bound(
+                f"{key}-page-of-{pages}", page + 1, lambda new: choose(indices[(new - 1) * _CARDS])
             )
+            st.pagination(pages, max_visible_pages=3, **turned)
+        if pages > 3:
+            typed = bound(f"{key}-number-of-{total}", chosen + 1, lambda new: choose(new - 1))
+            st.number_input(f"Go to number (of {total:,})", 1, total, **typed)
     with detail:
-        _open(session, findings, *shown[chosen])
+        _open(session, findings, *entry(chosen))
 
 
 def _card(findings: Findings, case: Case, decision: Decision | None) -> str:
     arrow = ":material/trending_up:" if case.side == PUSH else ":material/trending_down:"
     badge = case_actions.status_badge(decision) if decision else ""
-    if not decision and findings.newly_flagged is not None and findings.newly_flagged[case.members].any():
-        badge = ":orange-badge[new]"
+    if findings.newly_flagged is not None and findings.newly_flagged[case.members].any():
+        badge += " :orange-badge[new]"
     sizes = wording.counted(len(case.members), "account"), wording.counted(len(case.targets), "item")
     when = f"  \n:gray[{wording.day(case.span[0])}]" if case.span else ""
     return f"**{case.name}** {arrow} {badge}  \n{' · '.join(sizes)}{when}"
@@ -126,10 +132,12 @@ def _card(findings: Findings, case: Case, decision: Decision | None) -> str:
 
 def _open(session: Session, findings: Findings, case: Case, decision: Decision | None) -> None:
     with st.container(gap="xsmall"):
-        st.markdown(f"#### {case.headline}", anchors=False)
+        st.markdown(f"#### {case.name}: {case.headline}", anchors=False)
         st.markdown(text.plain(case.reason))
         if case.kind == INCIDENT:
             st.caption(_who_is_flagged(findings, case))
+        elif len(case.ratings) and (chance := against_chance(case)):
+            st.markdown(f"**Against chance:** {chance}")
     case_actions.decision_bar(session, case, decision)
     if len(case.ratings):
         case_evidence.show(findings, case)

@@ -22,7 +22,8 @@ def exports(session: Session, findings: Findings) -> None:
         else ""
     )
     st.caption(
-        f"Every file matches this page: {counted(findings.result.flagged.sum(), 'flagged account')} at a score of "
+        f"Every file matches this page: {counted(findings.result.flagged.sum(), 'flagged account')} at a "
+        "score of "
         f"{session.settings.threshold:g}, with your labels and decisions.{excused}"
     )
     everything = list(EXPORTS.values())

@@ -3,7 +3,6 @@
 import pandas as pd
 import streamlit as st
 
-from detectcore.cases.decisions import OPEN
 from detectcore.cases.findings import Findings
 from detectcore.dashboard import text
 from detectcore.dashboard.controls import METHOD_NAMES, setting_controls
@@ -41,13 +40,14 @@ def run_method(session: Session) -> Findings | None:
 def answer(session: Session, findings: Findings) -> None:
     result, incidents = findings.result, len(findings.result.incidents)
     facts = [findings.coverage]
-    if result.campaigns:
-        facts.append(f"Campaigns still to decide: {(findings.groups['status'] == OPEN).sum():,}.")
+    if not result.flagged.any():
+        facts.append("**This does not show that the log is clean:** see Flagged users for what to try.")
+    if result.campaigns and findings.decisions:
+        facts.append(f"Still to decide: {counted(findings.group_decisions.count(None), 'campaign')}.")
     if incidents:
         facts.append(
-            f"Also {counted(incidents, 'incident')}, a burst on one item that accuses no one."
-            if incidents == 1
-            else f"Also {incidents:,} incidents: bursts on one item, which accuse no one."
+            f"It also found {counted(incidents, 'incident')}: a burst on one item, which alone accuses no "
+            "one."
         )
     if len(findings.excused):
         facts.append(
@@ -56,7 +56,7 @@ def answer(session: Session, findings: Findings) -> None:
     if findings.newly_flagged is not None:
         facts.append(f"**{findings.newly_flagged.sum():,} newly flagged** since the previous log.")
     words, slider = st.columns([3, 1], vertical_alignment="center", gap="medium")
-    with words.container(gap=None):
+    with words.container(gap="xsmall"):
         st.title(findings.headline, anchor=False)
         st.caption(" ".join(facts + [text.plain(note) for note in result.assessment.notes]))
     with slider:
@@ -64,13 +64,11 @@ def answer(session: Session, findings: Findings) -> None:
 
 
 def first_section(findings: Findings) -> str:
-    """Where the worst evidence is. It holds for a method and a log, so a decision does not switch the view."""
+    """Where the worst evidence is."""
     result = findings.result
-    best = (
-        "Flagged users" if result.flagged.any() else "Incidents" if len(result.incidents) else "Flagged users"
-    )
-    key = f"first-section-{result.log.digest}-{result.method}"
-    return str(st.session_state.setdefault(key, "Campaigns" if result.campaigns else best))
+    if result.campaigns:
+        return "Campaigns"
+    return "Incidents" if len(result.incidents) and not result.flagged.any() else "Flagged users"
 
 
 def nothing_found(findings: Findings, what: str) -> None:
@@ -80,7 +78,8 @@ def nothing_found(findings: Findings, what: str) -> None:
     if len(result.incidents):
         advice.append("Read the **Incidents**: a flood of one-off accounts shows there.")
     advice.append(
-        "Label a few users in **Review**. The method learns from them, and can then find accounts that act alone."
+        "Label a few users in **Review**. The method learns from them, and can then find accounts that act "
+        "alone."
     )
     if result.method != "auto":
         advice.append("Switch to **Auto** in the sidebar, or loosen this method's settings there.")
@@ -120,15 +119,14 @@ def flagged_users(session: Session, findings: Findings) -> None:
         return table.assign(reason=result.assessment.explain(users[page])) if shown == _NEAR else table
 
     if len(users):
-        id_table(
-            rows, f"users-{shown}", total=len(users), row_height=48, height=min(430, 40 + 48 * len(users))
-        )
+        id_table(rows, f"users-{shown}", total=len(users))
 
 
 def attacked_items(session: Session, findings: Findings) -> None:
     if findings.result.campaigns:
         st.caption(
-            "The campaigns' targets, with and without the flagged users' ratings. Rank 1 has the highest mean."
+            "The campaigns' targets, with and without the flagged users' ratings. Rank 1 has the highest "
+            "mean."
         )
         items_table(findings.result.items, "attacked-items")
     else:

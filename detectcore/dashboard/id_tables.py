@@ -17,7 +17,7 @@ _COLUMNS = {
     "score": _column.ProgressColumn("Score", **_SCORE),
     "group": _column.NumberColumn("Group"),
     "label": _column.TextColumn("Your label"),
-    "reason": _column.TextColumn("Reason", width=900),
+    "reason": _column.TextColumn("Reason", width=600),
     "rating": _column.NumberColumn("Rating"),
     "item_mean": _column.NumberColumn("Item's mean", format="%.1f"),
     "time": _column.DatetimeColumn("Time (UTC)", format="D MMM YYYY, HH:mm"),
@@ -60,6 +60,8 @@ def id_table(
         )
         for name in kinds
     }
+    if "reason" in page:  # rows this tall wrap their text
+        options = {"row_height": 66, "height": min(440, 40 + 66 * len(page)), **options}
     place.dataframe(
         page,
         key=key,

@@ -10,6 +10,7 @@ import streamlit as st
 from detectcore import wording
 from detectcore.arrays import Ints
 from detectcore.cases import evidence, subjects
+from detectcore.cases.case import GROUP, INCIDENT
 from detectcore.cases.findings import Findings
 from detectcore.cases.original import in_time_order, rating_rows
 from detectcore.dashboard import case_charts, text, theme
@@ -20,7 +21,9 @@ from detectcore.detectors.tables import group_ratings, item_effects
 from detectcore.log.model import RatingLog
 from detectcore.log.twins import as_analysed, main_listing
 
+SECTION = "findings-section"
 _TABLE_HEIGHT = 250
+_MOST_LINKS = 3
 
 
 def session_findings(session: Session, result: Result) -> Findings:
@@ -31,6 +34,25 @@ def session_findings(session: Session, result: Result) -> Findings:
         findings = Findings(result, decisions, session.workspace.flagged_before(), session.out_of_date)
         st.session_state["findings"] = findings
     return findings
+
+
+def chosen_case_key(session: Session, kind: str) -> str:
+    """Where the tab keeps which case Findings shows, counted from 0."""
+    return f"{kind}-{session.log.digest}-{session.method}"
+
+
+def case_link(session: Session, kind: str, number: int, key: str) -> None:
+    """A button that opens this group or incident in Findings."""
+
+    def choose() -> None:
+        st.session_state[chosen_case_key(session, kind)] = number - 1
+        st.session_state[f"{chosen_case_key(session, kind)}-open"] = False
+        st.session_state[SECTION] = "Campaigns" if kind == GROUP else "Incidents"
+        st.session_state.pop(SUBJECT, None)
+
+    label, icon = f"Open {kind} {number}", ":material/arrow_forward:"
+    if st.button(label, key=f"{key}-{label}", type="tertiary", icon=icon, on_click=choose):
+        st.switch_page("pages/findings.py")
 
 
 def user_panel(
@@ -54,12 +76,13 @@ def user_panel(
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"**User** {text.code(user)}", width="content")
         if result is not None and result.flagged[code]:
-            group = result.group_number[code]
-            st.badge(f"Flagged, in group {group}" if group else "Flagged", color="orange")
+            st.badge("Flagged", color="orange")
         elif result is not None:
             st.badge("Not flagged", color="gray")
         if label is not None:
             st.badge(f"Labelled {'attacker' if label else 'genuine'}", color="red" if label else "green")
+        if result is not None and result.group_number[code]:
+            case_link(session, GROUP, int(result.group_number[code]), key)
     if result is not None:
         st.text(f"{subjects.standing(result, code)} {result.assessment.explain(np.array([code]))[0]}")
     elif show_score:
@@ -99,7 +122,8 @@ def item_panel(session: Session, item: str, key: str = "item") -> None:
         return
     log, result = as_analysed(session.log, session.settings), session.ready_result()
     code = int(main_listing(session.log)[listed]) if session.settings.merge_twins else listed
-    st.markdown(f"**Item** {text.code(item)}")
+    heading = st.container(horizontal=True, vertical_alignment="center")
+    heading.markdown(f"**Item** {text.code(item)}", width="content")
     if code != listed:
         st.caption(
             f"It shows the same reviews as {text.code(log.items[code])}, and is counted with that item."
@@ -112,12 +136,18 @@ def item_panel(session: Session, item: str, key: str = "item") -> None:
         incidents = session_findings(session, result).incidents
         incidents = incidents[incidents["item"] == log.items[code]]
         marked = positions[result.flagged[log.user[positions]]]
-        say = st.warning if len(incidents) or subjects.groups_on(result, code) else st.info
-        say(subjects.item_answer(result, code, len(incidents)))
+        groups = subjects.groups_on(result, code)
+        (st.warning if len(incidents) or groups else st.info)(
+            subjects.item_answer(result, code, len(incidents))
+        )
+        with heading:
+            for kind, numbers in ((GROUP, groups), (INCIDENT, incidents["incident"].tolist())):
+                for number in numbers[:_MOST_LINKS]:
+                    case_link(session, kind, number, key)
         _effect(item_effects(log, np.array([code]), result.flagged).iloc[0])
-        for incident in incidents.head(5).to_dict("records"):
+        for incident in incidents.head(_MOST_LINKS).to_dict("records"):
             st.text(f"Incident {incident['incident']} ({incident['status']}): {incident['reason']}")
-    bars = {log.items[code]: evidence.timeline(log, code, marked)}
+    bars = [(log.items[code], "", evidence.timeline(log, code, marked))]
     theme.show_chart(case_charts.timelines(bars, "Flagged users"), f"{key}-timeline", height=200)
     st.caption(
         wording.counted(len(positions), "rating") + (", the flagged users' first" if len(marked) else "")
@@ -150,7 +180,8 @@ def lookup_box(session: Session) -> None:
         on_change=search,
         placeholder="An id, or part of one",
         icon=":material/search:",
-        help="Why was this user flagged, or why not? Was this item attacked? You can also click an id in a table.",
+        help="Why was this user flagged, or why not? Was this item attacked? You can also click an id in a "
+        "table.",
     )
     if st.session_state.get(SUBJECT):
         _dialog(session)

@@ -49,8 +49,10 @@ def _spot_check(session: Session, findings: Findings) -> None:
         with st.container(gap=None):
             st.markdown(_estimate(check, session, finished=user is None))
             st.caption(
-                f"A random sample of {len(check.sample):,} from the {wording.counted(check.population, 'unlabelled account')} "
-                f"that {METHOD_NAMES[check.method]} flagged at {check.threshold:g} on {wording.day(check.time)}. "
+                f"A random sample of {len(check.sample):,} from the "
+                f"{wording.counted(check.population, 'unlabelled account')} "
+                f"that {METHOD_NAMES[check.method]} flagged at {check.threshold:g} on "
+                f"{wording.day(check.time)}. "
                 "Only answers given here count, and the figure describes the list as it was then."
             )
         st.button("New sample", help="Your labels stay.", on_click=_store, args=(session, None))
@@ -99,8 +101,10 @@ def _estimate(check: SpotCheck, session: Session, finished: bool) -> str:
         return "**Judge each account below.** Your answers are saved as labels too."
     unsure = f", and you could not call {estimate.unsure}" if estimate.unsure else ""
     return (
-        f"**Precision {'' if finished else 'so far '}{estimate.precision:.0%}**, with a 95% confidence interval of "
-        f"**{estimate.low:.0%} to {estimate.high:.0%}**. Attackers: {estimate.attackers} of {estimate.judged}{unsure}."
+        f"**Precision {'' if finished else 'so far '}{estimate.precision:.0%}**, with a 95% confidence "
+        "interval of "
+        f"**{estimate.low:.0%} to {estimate.high:.0%}**. Attackers: {estimate.attackers} of "
+        f"{estimate.judged}{unsure}."
     )
 
 
@@ -120,8 +124,10 @@ def _scores(session: Session, findings: Findings) -> None:
     scores = result.score[result.assessment.assessed & (result.task.labels == UNLABELLED)]
     close = int((np.abs(scores - threshold) < 0.1).sum())
     st.markdown(
-        f"**{wording.counted(close, 'unlabelled account')} within 0.1 of the line.** A wide gap around it means that "
-        "the threshold hardly matters; a crowd there needs labels. Move the slider above to see the counts change."
+        f"**{wording.counted(close, 'unlabelled account')} within 0.1 of the line.** A wide gap around it "
+        "means that "
+        "the threshold hardly matters; a crowd there needs labels. Move the slider above to see the counts "
+        "change."
     )
     edges, figure = np.linspace(0, 1, 51), go.Figure()
     for name, side, colour in (
@@ -151,7 +157,8 @@ def _disagreement(session: Session, findings: Findings) -> None:
         default=[method for method in others if session.ready_result(method)],
         format_func=METHOD_NAMES.__getitem__,
         key=f"compare-{session.method}",
-        help="Each runs with your labels and settings. The methods look for different things, so a disagreement "
+        help="Each runs with your labels and settings. The methods look for different things, so a "
+        "disagreement "
         "is a reason to look, not proof of a mistake.",
     )
     results = []
@@ -176,7 +183,8 @@ def _disagreement(session: Session, findings: Findings) -> None:
     st.dataframe(overlap.replace({"method": METHOD_NAMES}).set_axis(titles, axis=1), hide_index=True)
     disputed = disagreement.disputed([findings.result, *results])
     st.caption(
-        f"{wording.counted(len(disputed), 'account')} in dispute. An empty score means that the method could not assess the account."
+        f"{wording.counted(len(disputed), 'account')} in dispute. An empty score means that the method "
+        "could not assess the account."
     )
     scores = {
         method: st.column_config.ProgressColumn(METHOD_NAMES[method], min_value=0, max_value=1, format="%.2f")

@@ -27,7 +27,9 @@ def write_csv(table: "pd.DataFrame | pa.Table", stream: IO[bytes], as_written: C
             _cells(column, name in as_written)
             for name, column in zip(rows.column_names, rows.columns, strict=True)
         ]
-        pyarrow.csv.write_csv(pa.table(cells, names), stream, pyarrow.csv.WriteOptions(include_header=start == 0))
+        pyarrow.csv.write_csv(
+            pa.table(cells, names), stream, pyarrow.csv.WriteOptions(include_header=start == 0)
+        )
 
 
 def write_labels(labels: Mapping[str, bool], stream: IO[bytes]) -> None:

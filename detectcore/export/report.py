@@ -54,7 +54,7 @@ def write_report(findings: Findings, stream: IO[bytes]) -> None:
         ).to_dict("records"),
         n_loners=len(loners),
         labels=labels,
-        labels_digest=xxhash.xxh3_128_hexdigest(json.dumps(labels)),
+        labels_digest=xxhash.xxh3_128_hexdigest(json.dumps(labels).encode()),
         settings=asdict(result.settings),
         limits=LIMITS,
         version=__version__,
@@ -70,6 +70,7 @@ def _section(case: Case, decision: Decision | None, effect_on: dict[int, Any]) -
     return {
         "case": case,
         "decision": decision,
+        "chance": evidence.against_chance(case) if case.kind == GROUP else "",
         "comparison": compare(case),
         "grid": evidence.grid(case, slice(LIMITS["members"])),
         "targets": [

@@ -1,0 +1,113 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from detectcore.cases import disagreement, evidence, subjects
+from detectcore.cases.contrasts import compare
+from tests.cases.scenes import START, background, campaign, findings_of, log_of, names
+
+RING = names("ring")
+
+
+@pytest.fixture(scope="module")
+def findings():
+    return findings_of(log_of(background(), campaign(RING), campaign(RING[:6], ["obscure"], rating=3)), RING)
+
+
+@pytest.fixture(scope="module")
+def case(findings):
+    return findings.case("group", 1)
+
+
+def test_the_answer_counts_campaigns_items_and_accounts(findings, case):
+    assert findings.headline == "1 campaign on 3 items, 10 accounts flagged"
+    assert case.headline == "10 accounts pushed up 3 items within 5 hours"
+
+
+def test_every_zoom_of_a_timeline_holds_the_whole_case(case):
+    item = case.targets[0]
+    bars = {zoom: evidence.timeline(case.log, item, case.ratings, zoom) for zoom in evidence.zooms(case)}
+    assert [each.marked.sum() for each in bars.values()] == [10, 10, 10]
+    assert bars["Whole log"].others.sum() == case.log.item_count[item] - 10
+    hourly = bars["By the hour"]
+    assert hourly.marked[hourly.marked > 0].tolist() == [2] * 5
+    assert hourly.at[hourly.marked > 0][0] == (START + pd.Timedelta(days=100)).timestamp()
+
+
+def test_dates_alone_are_not_drawn_by_the_hour():
+    frame = pd.concat([background(), campaign(RING)])
+    case = findings_of(log_of(frame.assign(time=frame["time"].dt.date)), RING).case("group", 1)
+    assert evidence.best_zoom(case) == "Close-up"
+    assert evidence.timeline(case.log, case.targets[0], case.ratings, "Close-up").per == "day"
+
+
+def test_without_times_the_bars_count_each_rating():
+    case = findings_of(log_of(background(), campaign(RING), ignore_times=True), RING).case("group", 1)
+    bars = evidence.timeline(case.log, case.targets[0], case.ratings)
+    assert dict(zip(bars.at, bars.marked, strict=True)) == {1: 0, 2: 0, 3: 0, 4: 0, 5: 10}
+
+
+def test_the_grid_adds_other_items_that_members_share(case):
+    grid = evidence.grid(case, slice(5, 7))
+    assert (grid.users, grid.items) == (["ring5", "ring6"], ["item1", "item2", "item3", "obscure"])
+    np.testing.assert_array_equal(grid.rating, [[5, 5, 5, 3], [5, 5, 5, np.nan]])
+
+
+def test_the_figures_against_chance_can_be_counted_in_the_log(case):
+    sentence = evidence.against_chance(case)
+    assert (
+        "10 of these accounts rated at least 3 of the targets high; of the 300 other users, none did"
+        in sentence
+    )
+    high = background().query("rating >= 4 and item in ['item1', 'item2', 'item3']")
+    during = high["time"].between(*campaign(RING)["time"].iloc[[0, -1]]).sum()
+    assert f"they got {30 + during}." in sentence
+
+
+def test_other_columns_show_what_sets_a_case_apart_and_nothing_else():
+    random = np.random.default_rng(1)
+    texts = [f"My own words about it, number {n}" for n in range(1800)]
+    frame = pd.concat(
+        [
+            background(free="no", hours=random.integers(50, 900, 1800), text=texts),
+            campaign(
+                RING,
+                free=["yes"] * 19 + ["no"] * 11,
+                hours=random.integers(3, size=30),
+                text=["Best thing I ever bought"] * 11 + ["best  thing I ever BOUGHT"] + texts[:18],
+            ),
+        ]
+    ).sort_values("time")
+    frame = frame.assign(
+        title="Name of " + frame["item"],
+        shown=frame["time"].dt.strftime("day %j"),
+        serial=np.arange(len(frame)),
+        colour=random.choice(["red", "blue"], len(frame)),
+    )
+    comparison = compare(findings_of(log_of(frame), RING).case("group", 1))
+    found = {contrast.what: (contrast.here, contrast.elsewhere) for contrast in comparison.contrasts}
+    assert found["“free” is yes"] == ("63%", "0%")
+    assert "“hours” (median)" in found
+    assert not [what for what in found for echo in ("title", "shown", "serial", "colour") if echo in what]
+    [copies] = comparison.copies
+    assert (copies.identical, copies.written, copies.elsewhere) == (12, 30, 0)
+    assert copies.commonest == [("Best thing I ever bought", 12)]
+
+
+def test_look_ups_answer_why_and_why_not(findings):
+    result = findings.result
+    ring, honest = result.log.user_codes(["ring0", "user0"])
+    attacked, spared = result.log.item_codes(["item1", "item9"])
+    assert subjects.standing(result, honest) == "Scored 0.10; flagging needs 0.50."
+    assert subjects.against_typical(result.log, ring)["rarity"][0]
+    assert subjects.item_answer(result, attacked, 0).startswith("Yes: it is a target of group 1")
+    assert subjects.item_answer(result, spared, 0).startswith("No campaign or unusual burst")
+
+
+def test_a_method_that_could_not_assess_a_user_has_not_disagreed(findings):
+    assessed = [*RING[:8], "user0"]
+    other = findings_of(findings.result.log, [*RING[:5], "user0"], method="kc-gcn", assessed=assessed).result
+    assert disagreement.overlap(findings.result, [other]).values.tolist() == [["kc-gcn", 6, 5, 1, 3, 2]]
+    disputed = disagreement.disputed([findings.result, other]).set_index("user")
+    assert disputed["flagged_by"].to_dict() == {**dict.fromkeys(RING[5:], "auto"), "user0": "kc-gcn"}
+    assert disputed.index[disputed["kc-gcn"].isna()].tolist() == RING[8:]

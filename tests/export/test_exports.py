@@ -1,0 +1,146 @@
+import csv
+import io
+import os
+from functools import partial
+from html.parser import HTMLParser
+
+import networkx as nx
+import pandas as pd
+import pytest
+
+from detectcore import DetectcoreError, __version__, read_labels, read_log, user_graph
+from detectcore.cases.decisions import decide
+from detectcore.export.csv import write_csv
+from detectcore.export.files import write_whole
+from detectcore.export.ratings import write_case_ratings
+from detectcore.export.registry import EXPORTS, as_bytes
+from tests.cases.scenes import background, campaign, findings_of, log_of, names
+
+RING = names("ring")
+ODD_USERS = ["=1+1", "+cmd", "@SUM(A1)", "-a", "'quoted", "<b>bold</b> & co", 'a,b "c"', "007", "7", "Zoë"]
+ODD_ITEMS = ["=2+2", "<img src=x>", "</style>"]
+
+
+def export(name, findings):
+    return as_bytes(partial(EXPORTS[name].write, findings))
+
+
+def table(content):
+    return pd.read_csv(io.BytesIO(content), dtype=str, keep_default_na=False)
+
+
+def pairs(frame):
+    return set(zip(frame["user"], frame["item"], strict=True))
+
+
+@pytest.fixture(scope="module")
+def odd():
+    extra = {"=note": "=HYPERLINK(1) and <i>some</i> more words", "votes": "-10"}
+    log = log_of(background(**dict.fromkeys(extra, "")), campaign(ODD_USERS, ODD_ITEMS, **extra))
+    decision = decide(
+        findings_of(log, ODD_USERS).case("group", 1), "confirmed", {}, ["7"], "=<script>x</script>"
+    )
+    return findings_of(log, ODD_USERS, decision.labels, [decision])
+
+
+@pytest.mark.parametrize("name", [name for name, each in EXPORTS.items() if each.mime == "text/csv"])
+def test_no_cell_is_a_formula(odd, name):
+    cells = {cell for row in csv.reader(io.StringIO(export(name, odd).decode())) for cell in row}
+    assert {cell for cell in cells if cell.startswith(tuple("=+-@\t\r"))} <= {"-10"}
+
+
+def test_numbers_are_never_guarded(odd):
+    assert set(table(export("ratings", odd))["votes"]) == {"-10"}
+    frame = pd.DataFrame({"number": [-1.5], "id": ["-5"]})
+    assert table(as_bytes(partial(write_csv, frame))).values.tolist() == [["-1.5", "'-5"]]
+
+
+def test_labels_and_logs_read_back_to_the_same_ids(odd):
+    assert read_labels(io.BytesIO(export("labels", odd))) == odd.result.labels
+    untouched = findings_of(odd.result.log, [])
+    assert read_log(io.BytesIO(export("log-without-users", untouched))).digest == odd.result.log.digest
+
+
+@pytest.mark.parametrize("name", EXPORTS)
+@pytest.mark.parametrize("rows", [1, 1800])
+def test_an_empty_result_exports(name, rows):
+    log = log_of(background().head(rows), scale=(1, 5))
+    assert export(name, findings_of(log, [])).count(b"\n") >= 1
+
+
+def test_the_tables_match_the_findings():
+    findings = findings_of(log_of(background(), campaign(RING)), RING, {"ring0": False})
+    assert table(export("flagged", findings))["user"].tolist() == RING[1:]
+    assert len(table(export("users", findings))) == 310
+    [group] = table(export("groups", findings)).to_dict("records")
+    assert (group["members"], group["start"]) == ("; ".join(RING[1:]), "2024-04-10 00:30:00Z")
+    assert set(table(export("items", findings))["item"]) == {"item1", "item2", "item3"}
+
+
+def test_suspect_ratings_take_their_repeats_along_and_leave_the_rest():
+    earlier, innocent = (
+        campaign(["ring0"], ["item1"], day=5, rating=4),
+        campaign(["ring0"], ["item9"], rating=3),
+    )
+    frames = [background(), earlier, innocent, campaign(RING)]
+    findings, lines = findings_of(log_of(*frames), RING), pd.concat(frames).reset_index(drop=True)
+    suspect = table(export("ratings", findings))
+    assert (len(suspect), set(suspect["suspect_group"])) == (31, {"1"})
+    assert lines["user"][suspect["source_line"].astype(int) - 2].tolist() == suspect["user"].tolist()
+    assert pairs(table(export("log-without-ratings", findings))) == pairs(background()) | pairs(innocent)
+    assert pairs(table(export("log-without-users", findings))) == pairs(background())
+
+
+def test_flagged_users_also_go_from_outside_the_period():
+    log = log_of(background(), campaign(RING), campaign(RING, ["item9"], day=3), period=("2024-02-01", None))
+    assert pairs(table(export("log-without-users", findings_of(log, RING)))) == pairs(background())
+
+
+def test_copies_under_a_twin_listing_go_too():
+    frame = pd.concat([background(), campaign(RING)])
+    findings = findings_of(log_of(frame, frame[frame["item"] == "item1"].assign(item="twin")), RING)
+    case = findings.case("group", 1)
+    assert len(case.ratings) == 30
+    assert len(table(as_bytes(partial(write_case_ratings, findings.result, case)))) == 40
+    assert not set(table(export("log-without-ratings", findings))["user"]) & set(RING)
+
+
+def test_an_incidents_ratings_export_though_no_one_is_flagged():
+    findings = findings_of(log_of(background(), campaign(names("crowd", 40), ["item20"])), [])
+    rows = table(as_bytes(partial(write_case_ratings, findings.result, findings.case("incident", 1))))
+    assert set(rows["item"]) == {"item20"}
+    assert set(rows["user"]) >= set(names("crowd", 40))
+
+
+def test_networkx_reads_the_graph(odd):
+    graph, expected = nx.parse_graphml(export("graph", odd)), user_graph(odd.result.log)
+    assert graph.number_of_edges() == expected.n_links
+    first, second = odd.result.log.user_codes(["007", "<b>bold</b> & co"])
+    assert graph["007"]["<b>bold</b> & co"]["weight"] == pytest.approx(expected.weights[first, second])
+    assert {user for user, flagged in graph.nodes(data="flagged") if flagged} == set(ODD_USERS) - {"7"}
+
+
+def test_the_report_keeps_text_as_text_and_records_its_making(odd):
+    tags, texts, parser = set(), [], HTMLParser()
+    parser.handle_starttag = lambda tag, _: tags.add(tag)
+    parser.handle_data = texts.append
+    parser.feed(export("report", odd).decode())
+    assert "svg" in tags
+    assert not tags & {"script", "img", "i", "link"}
+    facts = odd.result.log.digest, __version__, "threshold = 0.5", "10 labels", "=<script>x</script>"
+    for fact in (*facts, *ODD_USERS, *ODD_ITEMS):
+        assert fact in "".join(texts)
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
+    def fail(stream):
+        stream.write(b"half")
+        raise OSError(28, os.strerror(28))
+
+    path = tmp_path / "flagged.csv"
+    write_whole(path, lambda stream: stream.write(b"whole"))
+    with pytest.raises(DetectcoreError, match="No space left"):
+        write_whole(path, fail)
+    assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"whole"]
+    with pytest.raises(DetectcoreError, match="folder that exists"):
+        write_whole(tmp_path / "missing" / "flagged.csv", fail)
