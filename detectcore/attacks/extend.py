@@ -83,7 +83,7 @@ def _with_newcomers(ids: "pd.Index[str]", codes: Ints, random: Generator) -> tup
 
 def _unused_ids(ids: "pd.Index[str]", count: int, random: Generator) -> list[str]:
     examples = list(ids.take(random.integers(len(ids), size=2000)))
-    found = pd.Index([], dtype="str")
+    found = ids[:0]
     for tries in (2 * count + 10, 10 * count):
         found = found.append(pd.Index(_imitations(examples, tries, random), dtype="str")).unique()
         found = found[~found.isin(ids[ids.isin(found)])]

@@ -94,7 +94,7 @@ class Habits:
         """Stars as ratings in the log's own steps, rounded up or down at random so that the mean holds."""
         low, high = self.log.scale
         step = np.interp(low + (stars - 1) / 4 * (high - low), self.levels, np.arange(len(self.levels)))
-        return self.levels[(step + random.random(len(step))).astype(int)]
+        return np.asarray(self.levels[(step + random.random(len(step))).astype(int)])
 
     def campaign(self, days: float, random: Generator) -> tuple[float, float]:
         """A start and a length in seconds, inside the log's period and likelier where traffic is heavier."""
@@ -134,7 +134,7 @@ class Habits:
         """
         order, known = self.by_time
         earlier = np.maximum(np.searchsorted(known, times, "right"), min(_FEWEST_TO_COPY, len(order)))
-        return order[earlier - 1 - (earlier * random.random(len(times)) ** 2).astype(int)]
+        return np.asarray(order[earlier - 1 - (earlier * random.random(len(times)) ** 2).astype(int)])
 
     def on_tick(self, times: Floats) -> Floats:
         first = self.period[0]

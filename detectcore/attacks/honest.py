@@ -1,12 +1,14 @@
 """Logs in which nobody cheats: long tails, tastes, sessions and launch bursts."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.random import Generator
+from numpy.typing import NDArray
 
 from detectcore.arrays import Floats, Ints, offsets
 from detectcore.attacks import innocent
@@ -118,7 +120,7 @@ class _Catalogue:
         since = np.maximum(day[eager] - random.exponential(_NEW_FOR_DAYS, len(eager)).astype(int), 0)
         recent = self.released[genre[eager], since]
         low[eager] = np.where(recent < high[eager], recent, low[eager])
-        return self.urn[low + (random.random(len(day)) * (high - low)).astype(np.int64)]
+        return np.asarray(self.urn[low + (random.random(len(day)) * (high - low)).astype(np.int64)])
 
 
 def _everyday_log(
@@ -134,7 +136,7 @@ def _everyday_log(
     appetite *= (ratings_per_user - 1) / appetite.mean()
     counts = np.minimum(1 + random.poisson(appetite), (n_items + 1) // 2).astype(np.int32)
     total = int(counts.sum())
-    columns = np.empty(total, np.int32), np.empty(total, np.int32), np.empty(total), np.empty(total)
+    columns: list[NDArray[Any]] = [np.empty(total, kind) for kind in (np.int32, np.int32, float, float)]
     step, filled = max(1, int(_CHUNK / ratings_per_user)), 0
     for first in range(0, n_users, step):
         report("Generating ratings", first / n_users)

@@ -45,7 +45,7 @@ def with_launches(log: RatingLog, count: int, random: Generator) -> Pattern:
     """`count` new items are released to a rush of delighted customers that fades over weeks."""
     habits, items = Habits(log), log.n_items + np.arange(count)
     rushes = []
-    for item in items:
+    for item in items.tolist():
         start, length = habits.campaign(60, random)
         delay = np.minimum(random.exponential(length / 12, random.integers(80, 200)), length - habits.tick)
         rushes.append(_burst(habits, item, habits.on_tick(start + np.maximum(delay, 0)), 4.4, random))

@@ -34,13 +34,11 @@ class Metrics:
         return {name: value for name, value in vars(self).items() if name != "curve"}
 
 
-def evaluate(
-    result: Result, attackers: Iterable[str] | Mapping[str, bool], flagged: Bools | None = None
-) -> Metrics:
+def evaluate(result: Result, attackers: Iterable[str] | Mapping[str, bool]) -> Metrics:
     """Score a result on the users whose labels the method was not given, at the result's own threshold.
 
     `attackers` is their ids, with everyone else genuine; or a mapping to True or False, and then only the
-    users in it count. `flagged`, for each user code, stands in for the result's verdicts.
+    users in it count.
     """
     log = result.log
     if isinstance(attackers, Mapping):
@@ -51,8 +49,9 @@ def evaluate(
     codes = log.user_codes(answers)
     truth[codes[codes >= 0]] = np.fromiter(answers.values(), np.int8)[codes >= 0]
     scored = (truth != UNLABELLED) & (result.task.labels == UNLABELLED)
-    verdicts = result.flagged if flagged is None else flagged
-    return measure(truth[scored] == 1, result.score[scored], verdicts[scored], len(result.task.labelled))
+    return measure(
+        truth[scored] == 1, result.score[scored], result.flagged[scored], len(result.task.labelled)
+    )
 
 
 def measure(truth: Bools, score: Floats, flagged: Bools, labelled: int = 0) -> Metrics:

@@ -3,10 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
 from detectcore.attacks.plant import Planted
-from detectcore.detectors.base import UNLABELLED
+from detectcore.detectors import cbs
 from detectcore.detectors.result import Result
 from detectcore.detectors.run import detect, suggest
 from detectcore.lab.metrics import Metrics, evaluate
@@ -41,14 +39,9 @@ def run_trial(
     if n_labels is not None or method in NEEDS_LABELS:
         labels = asked_labels(planted.log, attackers.__contains__, method, n_labels, settings, seed)
     result = detect(planted.log, method, labels, settings, seed)
-    flagged = None
     if method == "cbs":
-        unlabelled = result.task.labels == UNLABELLED
-        ranked = np.flatnonzero(unlabelled & (result.score > 0))
-        ranked = ranked[np.argsort(-result.score[ranked], kind="stable")]
-        flagged = np.zeros(planted.log.n_users, dtype=bool)
-        flagged[ranked[: (planted.is_attacker & unlabelled).sum()]] = True
-    return Trial(result, evaluate(result, attackers, flagged))
+        result = cbs.told(result, len(attackers))
+    return Trial(result, evaluate(result, attackers))
 
 
 def asked_labels(
