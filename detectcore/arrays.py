@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -25,3 +26,10 @@ def spans(starts: Ints, chosen: Ints) -> Ints:
 def mean_by(key: Ints, values: Floats | Ints | Bools, size: int) -> Floats:
     """The mean of `values` for each key below `size`; 0 for a key that has none."""
     return np.bincount(key, values, size) / np.maximum(np.bincount(key, minlength=size), 1)
+
+
+def sorted_by(order: Ints, key: Ints, size: int) -> Ints:
+    """The positions `order`, stably sorted by their `key` (below `size`), in linear time."""
+    # SciPy transposes with a counting sort.
+    row = sparse.csr_array((order, key[order], np.array([0, len(order)], dtype=np.int32)), shape=(1, size))
+    return np.asarray(row.tocsc().data)

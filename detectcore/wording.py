@@ -44,7 +44,9 @@ def rating_range(ratings: Iterable[float], scale: tuple[float, float]) -> str:
     """
     values = set(ratings)
     given = f"{min(values):g}" if len(values) == 1 else f"{min(values):g} to {max(values):g}"
-    return f"{given} out of {scale[1]:g}"
+    return (
+        f"{given} out of {scale[1]:g}" if scale[0] >= 0 else f"{given} (scale {scale[0]:g} to {scale[1]:g})"
+    )
 
 
 def listed(names: Iterable[str], most: int = 3) -> str:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 
 from detectcore import wording
 from detectcore.arrays import Bools, Floats, Ints, spans
+from detectcore.chance import surprise
 from detectcore.log.model import NUKE, PUSH, RatingLog
 
 # A further target needs this share of the members; a loose group's targets each get about 60%.
@@ -41,11 +42,6 @@ class Group:
             return np.nan, np.nan
         times = log.time[self.ratings]
         return float(times.min()), float(times.max())
-
-
-def surprise(seen: Floats | Ints, expected: Floats | float) -> Floats:
-    """The Poisson log-likelihood ratio of a count above its expectation; 0 at or below it."""
-    return np.where(seen > expected, special.kl_div(seen, expected), 0.0)
 
 
 def groups_among(log: RatingLog, users: Ints) -> list[Group]:

@@ -36,14 +36,16 @@ class Candidate(NamedTuple):
 
 
 def search(votes: Votes) -> list[Candidate]:
-    """Every candidate with positive evidence. Many are versions of one ring, met from different seeds."""
+    """Every candidate that is not hopeless. Many are versions of one ring, met from different seeds."""
     work = np.minimum(np.diff(votes.item_start), 8 * _SEED_SAMPLE)
     found = map_chunks(
         lambda start, stop: _search_items(start, stop, votes), balanced_chunks(work, 32), "Looking for rings"
     )
     distinct: dict[tuple[bytes, bytes], Candidate] = {}
     for candidate in sorted((Candidate(*row) for chunk in found for row in chunk), key=lambda c: -c.evidence):
-        distinct.setdefault((np.sort(candidate.targets).tobytes(), np.sort(candidate.members).tobytes()), candidate)
+        distinct.setdefault(
+            (np.sort(candidate.targets).tobytes(), np.sort(candidate.members).tobytes()), candidate
+        )
     return list(distinct.values())
 
 
@@ -58,7 +60,9 @@ def _search_items(start: int, stop: int, votes: Votes) -> list[tuple[float, int,
             members = votes.item_user[begin : end : (end - begin + _SEED_SAMPLE - 1) // _SEED_SAMPLE].copy()
             best = -np.inf
             for step in range(_ROUNDS):
-                targets, share, turnout = _choose_targets(votes, members, first, last, step, item_hits, touched)
+                targets, share, turnout = _choose_targets(
+                    votes, members, first, last, step, item_hits, touched
+                )
                 if len(targets) < 2:
                     break
                 members, odds, evidence, first, last = _choose_members(
@@ -68,7 +72,7 @@ def _search_items(start: int, stop: int, votes: Votes) -> list[tuple[float, int,
                     break
                 if step:  # the first round's evidence is too kind: see _choose_targets
                     best = evidence
-                    if evidence > 0 and len(members) >= FEWEST_MEMBERS:
+                    if evidence > -_HOPELESS / 2 and len(members) >= FEWEST_MEMBERS:
                         found.append((evidence, first, last, targets, members, odds))
                 if evidence < -_HOPELESS:
                     break
@@ -146,7 +150,7 @@ def _choose_targets(
             n_targets += place == n_targets
     # Blockbusters that the members all rate as cover would blur the ring's real targets.
     worth = gains[:n_targets] / turnout[:n_targets]
-    kept = np.flatnonzero(worth >= (0.4 * worth.max() if n_targets else 0.0))
+    kept = np.flatnonzero(worth >= (min(0.3 * worth.max(), 1.5 * size) if step and n_targets else 0.0))
     return targets[kept], shares[kept], turnout[kept]
 
 
@@ -177,7 +181,9 @@ def _choose_members(
     for place, user in enumerate(voters):
         begin, end = _between(votes.user_start, votes.user_tick, user, first, last)
         activity[place] = (end - begin) * votes.reach[user]
-        odds[place] = absent + min(activity[place] * any_share, len(targets)) if end - begin <= _MOST_VOTES else -np.inf
+        odds[place] = (
+            absent + min(activity[place] * any_share, len(targets)) if end - begin <= _MOST_VOTES else -np.inf
+        )
         hits[user] = -1 - place
     earliest, latest = np.full(n_touched, last), np.full(n_touched, first)
     for target, item in enumerate(targets):
@@ -218,7 +224,9 @@ def _binomial_surprise(seen: int, size: int, expected_draws: float) -> float:
     if seen <= chance * size:
         return 0.0
     missed = size - seen
-    return seen * log(seen / size / chance) + (missed * (log(missed / size) - log1p(-chance)) if missed else 0)
+    return seen * log(seen / size / chance) + (
+        missed * (log(missed / size) - log1p(-chance)) if missed else 0
+    )
 
 
 @kernel

@@ -7,15 +7,15 @@ them when and how everybody else does, outsiders rate those items together too, 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from detectcore.arrays import Bools, Floats, Ints, offsets
-from detectcore.graph.groups import surprise
+from detectcore.chance import share_surprise, surprise
 from detectcore.graph.ring_search import FEWEST_MEMBERS, Candidate
 from detectcore.log.model import RatingLog
 
-_PRIOR_RATERS = 4  # the weight of the whole log's habits beside those of the targets' other raters
-_ALLOWANCE = 0.5  # nats a member by which any fans differ from other raters
+_EVIDENCE_NEEDED, _EVIDENCE_NEEDED_A_VOTE, _CONTRAST_NEEDED = 14.0, 0.2, 6.5  # nats
+_PRIOR_RATINGS = 4  # the weight of a broad habit beside the few ratings that bear on the case itself
+_ALLOWANCE = 0.2  # nats a member by which any fans differ from other raters
 _STRAY_VOTE = 3.0  # nats against a member for each vote far outside the ring's period
 
 
@@ -23,12 +23,12 @@ _STRAY_VOTE = 3.0  # nats against a member for each vote far outside the ring's 
 class Vetted:
     members: Ints
     odds: Floats
+    """For each member, the log odds that they took part."""
     ratings: Ints
     evidence: float
     """Nats against coincidence."""
     contrast: float
     """Nats by which the ring differs from the targets' other raters, more than fans would."""
-    dbg: dict
 
     @property
     def strength(self) -> float:
@@ -36,16 +36,18 @@ class Vetted:
 
     @property
     def margin(self) -> float:
-        return min(self.evidence - 8 - 0.4 * len(self.ratings), self.contrast - 4)
+        """Nats to spare in the test that the ring passes by less; below 0 it fails."""
+        evidence_needed = _EVIDENCE_NEEDED + _EVIDENCE_NEEDED_A_VOTE * len(self.ratings)
+        return min(self.evidence - evidence_needed, self.contrast - _CONTRAST_NEEDED)
 
 
 class Vetting:
     """The whole log's habits, to weigh many candidates against."""
 
-    def __init__(self, log: RatingLog, tick: Ints) -> None:
-        self.log, self.tick = log, tick
+    def __init__(self, log: RatingLog, tick: Ints, picks_evenly: Bools) -> None:
+        self.log, self.tick, self.picks_evenly = log, tick, picks_evenly
         self.share_before = offsets(np.bincount(tick)) / len(log)
-        self.values, counts = np.unique(log.rating, return_counts=True)
+        self.values, counts = np.unique(log.stars, return_counts=True)
         self.value_share = counts / len(log)
 
     def vet(self, candidate: Candidate, side: int) -> Vetted | None:
@@ -53,91 +55,105 @@ class Vetting:
         log = self.log
         ratings = log.ratings_of(candidate.targets)
         raters, rater, rated = np.unique(log.user[ratings], return_inverse=True, return_counts=True)
-        tick = self.tick[ratings]
+        tick, value = self.tick[ratings], np.searchsorted(self.values, log.stars[ratings])
+        on_side = side * (self.values - 3) >= 1
         odds = np.full(len(raters), -np.inf)
         odds[np.searchsorted(raters, candidate.members)] = candidate.odds
-        one_sided = log.side[ratings] == side
-        votes = one_sided & (tick >= candidate.first) & (tick <= candidate.last) & (odds[rater] > 0)
+        votes = on_side[value] & (tick >= candidate.first) & (tick <= candidate.last) & (odds[rater] > 0)
+        if not votes.any():
+            return None
 
-        early, late = np.quantile(tick[votes], (0.25, 0.75))
+        early, late = np.sort(tick[votes])[[votes.sum() // 4, -1 - votes.sum() // 4]]
         stray = np.abs(tick - (early + late) / 2) > 2 * (late - early) + 2
-        likeness = self._value_likeness(ratings[votes], rater[votes], side) - _STRAY_VOTE * stray[votes]
-        odds += np.bincount(rater[votes], likeness, len(raters))
+        unlikeness = self._unlikeness(value[votes], rater[votes], on_side) + _STRAY_VOTE * stray[votes]
+        odds -= np.bincount(rater[votes], unlikeness, len(raters))
         member = odds > 0
         votes &= member[rater]
-        size = int(member.sum())
-        if size < FEWEST_MEMBERS:
+        members = raters[member]
+        if len(members) < FEWEST_MEMBERS or stray[votes].all():
             return None
 
         first, last = tick[votes & ~stray].min(), tick[votes & ~stray].max()
-        in_period = (tick >= first) & (tick <= last)
-        usual = self.share_before[last + 1] - self.share_before[first]
-        given, times_given = np.unique(log.rating[ratings[votes]], return_counts=True)
-        favourite = given[times_given.argmax()]
+        during, traffic = (tick >= first) & (tick <= last), np.diff(self.share_before[[first, last + 1]])[0]
+        elsewhere = log.ratings_by(members)
+        elsewhere = elsewhere[~np.isin(log.item[elsewhere], candidate.targets)]
+        habit = self._shares(np.searchsorted(self.values, log.stars[elsewhere]), self.value_share)
+        favourite = np.arange(len(self.values)) == np.bincount(value[votes]).argmax()
+        suspect = (rated >= 2 if len(candidate.targets) > 1 else self.picks_evenly[raters])[rater]
         contrast = max(
-            _contrast(in_period & alike, rated[rater] >= 2, usual * self.value_share[like].sum())
-            for alike, like in (
-                (log.rating[ratings] == favourite, self.values == favourite),
-                (one_sided, self._on_side(side)),
-            )
+            _contrast(during & alike[value], suspect, traffic, self._usual(alike, habit))
+            for alike in (favourite, on_side)
         )
         # One member's votes are not independent, so they count as one.
-        contrast = contrast * size / votes.sum() - size * _ALLOWANCE
-        self.dbg = dict(F=contrast + size * _ALLOWANCE, days=last-first, hits=votes.sum()/size)
+        hits = votes.sum() / len(members)
+        contrast = contrast / hits - len(members) * _ALLOWANCE
         if contrast <= 0:
             return None
-        kinship = self._relatedness(raters[~member], rated[~member], len(candidate.targets))
-        self.dbg['lift']=kinship
-        kinship += np.log1p(self._shared_taste(raters[member], candidate.targets))
-        self.dbg['taste']=kinship-self.dbg['lift']
-        odds = odds[member] + self._history_likeness(raters[member], first, last)
-        return Vetted(raters[member], odds, ratings[votes], candidate.evidence, contrast - size * kinship / 2, self.dbg)
+        # Votes just like the ring's may be its allies' or its cover, so they are no sign of fans.
+        allied = np.bincount(rater, favourite[value], len(raters))[~member]
+        kinship = self._relatedness(raters[~member], rated[~member], allied, len(candidate.targets))
+        unlike = elsewhere[log.stars[elsewhere] != self.values[favourite]]
+        kinship += np.log1p(self._shared_taste(log.item[elsewhere], log.item[unlike], len(members)))
 
-    def _on_side(self, side: int) -> Bools:
-        low, high = self.log.scale
-        return np.asarray(side * (self.values - (low + high) / 2) >= (high - low) / 4)
+        others = self._shares(value[~votes], self.value_share)
+        usual = max(shares[favourite].sum() / shares[on_side].sum() for shares in (habit, others))
+        unanimity = float(share_surprise(favourite[value[votes]].sum(), votes.sum(), usual)) * min(
+            1, 3 / hits
+        )
+        return Vetted(
+            members,
+            odds[member] - self._outlives_ring(members, first, last),
+            ratings[votes],
+            candidate.evidence + unanimity,
+            contrast - len(members) * kinship,
+        )
 
-    def _value_likeness(self, ratings: Ints, rater: Ints, side: int) -> Floats:
-        """For each vote, the log ratio of its value's share among the other members to that in the log."""
-        value = np.searchsorted(self.values, self.log.rating[ratings])
-        usual = self.value_share[value] / self.value_share[self._on_side(side)].sum()
-        _, own, own_count = np.unique(rater * len(self.values) + value, return_inverse=True, return_counts=True)
-        others = len(value) - np.bincount(rater)[rater]
-        # Only against a member: that a user gave the usual value is no reason to accuse them.
-        return np.minimum(np.log((np.bincount(value)[value] - own_count[own] + usual) / (others + 1) / usual), 0)
+    def _shares(self, value: Ints, prior: Floats) -> Floats:
+        counts = np.bincount(value, minlength=len(self.values)) + 4 * _PRIOR_RATINGS * prior
+        return np.asarray(counts / counts.sum())
 
-    def _history_likeness(self, members: Ints, first: int, last: int) -> Floats:
-        """Against a member with a life outside the period, when the other members have none."""
-        log = self.log
-        tick, margin = self.tick[log.ratings_by(members)], last - first + 1
+    def _usual(self, alike: Bools, habit: Floats) -> float:
+        """How often these values are given, by everyone or, if oftener, by the members elsewhere."""
+        return float(max(self.value_share[alike].sum(), habit[alike].sum()))
+
+    def _unlikeness(self, value: Ints, rater: Ints, on_side: Bools) -> Floats:
+        """For each vote, nats by which its value is rarer among the other members than in the log."""
+        usual = self.value_share[value] / self.value_share[on_side].sum()
+        _, own, own_count = np.unique(rater * len(on_side) + value, return_inverse=True, return_counts=True)
+        alike, others = np.bincount(value)[value] - own_count[own], len(value) - np.bincount(rater)[rater]
+        return np.maximum(np.log(usual * (others + 1) / (alike + usual)), 0)
+
+    def _outlives_ring(self, members: Ints, first: int, last: int) -> Floats:
+        """Nats against each member with a life outside the period, when few other members have one."""
+        tick, margin = self.tick[self.log.ratings_by(members)], last - first + 1
         outside = (tick < first - margin) | (tick > last + margin)
-        lived = np.logical_or.reduceat(outside, offsets(log.user_count[members])[:-1])
-        return np.where(lived, np.minimum(np.log(2 * (lived.sum() - 0.75) / len(members) + 2 * ~lived), 0), 0) if lived.any() else np.zeros(len(members))
+        lived = np.logical_or.reduceat(outside, offsets(self.log.user_count[members])[:-1])
+        return np.asarray(lived * max(np.log(len(members) / (2 * max(lived.sum(), 1) - 1.5)), 0))
 
-    def _relatedness(self, outsiders: Ints, rated: Ints, n_targets: int) -> float:
+    def _relatedness(self, outsiders: Ints, rated: Ints, allied: Floats, n_targets: int) -> float:
         """The log of how much oftener than chance outsiders rate two of the targets."""
         share = rated.sum() / n_targets / len(self.log)
         chance = -np.expm1(-(self.log.user_count[outsiders] - 1) * share)
         seen, expected = (rated * (rated - 1)).sum() / 2, (rated * chance).sum() * (n_targets - 1) / 2
+        seen -= (allied * (allied - 1)).sum() / 2
+        expected *= 1 - (allied.sum() / max(rated.sum(), 1)) ** 2
         return max(float(np.log((seen + 2) / (expected + 2))), 0)
 
-    def _shared_taste(self, members: Ints, targets: Ints) -> float:
+    def _shared_taste(self, other_items: Ints, rated_otherwise: Ints, size: int) -> float:
         """Nats a member of improbable overlap among the members' other ratings."""
         log = self.log
-        others = log.item[log.ratings_by(members)]
-        others = others[~np.isin(others, targets)]
-        items, seen = np.unique(others, return_counts=True)
-        draws = len(others) / len(members) * (log.item_count[items] - seen + 1) / len(log)
-        return float(np.maximum(surprise(seen - 1, -len(members) * np.expm1(-draws)) - 3, 0).sum() / len(members))
+        items, seen = np.unique(other_items, return_counts=True)
+        # Cover ratings are often drawn evenly, and then coincide on obscure items.
+        share = np.maximum((log.item_count[items] - seen + 1) / len(log), 1 / log.n_items)
+        expected = -size * np.expm1(-share * len(other_items) / size)
+        return float(np.maximum(surprise(seen - 1, expected) - 3, 0)[np.isin(items, rated_otherwise)].sum() / size)
 
 
-def _contrast(alike: Bools, repeat: Bools, usual: float) -> float:
-    """Nats by which those who rated several targets gave the ring's vote oftener than those who rated one.
+def _contrast(alike: Bools, suspect: Bools, traffic: float, usual: float) -> float:
+    """Nats by which the suspects gave the ring's vote oftener than the targets' other raters.
 
-    Both sets are chosen without looking at times or values, so choosing the members cannot inflate this.
+    Suspects rated several targets or, where there is one, pick their items evenly. They are chosen without
+    looking at times or values, so choosing the members cannot inflate this.
     """
-    rate = ((alike & ~repeat).sum() + _PRIOR_RATERS * usual) / ((~repeat).sum() + _PRIOR_RATERS)
-    seen, count = (alike & repeat).sum(), repeat.sum()
-    if seen <= count * rate:
-        return 0.0
-    return float(special.rel_entr([seen, count - seen], [count * rate, count * (1 - rate)]).sum())
+    rate = ((alike & ~suspect).sum() + _PRIOR_RATINGS * traffic * usual) / ((~suspect).sum() + _PRIOR_RATINGS)
+    return float(share_surprise((alike & suspect).sum(), suspect.sum(), rate))

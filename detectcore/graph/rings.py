@@ -13,6 +13,7 @@ from detectcore import wording
 from detectcore.arrays import Floats, Ints
 from detectcore.cache import stage
 from detectcore.graph.groups import Group
+from detectcore.graph.random_cover import picks_evenly, search_cover
 from detectcore.graph.ring_search import search
 from detectcore.graph.ring_vetting import Vetted, Vetting
 from detectcore.graph.votes import index_votes, ticks
@@ -41,26 +42,28 @@ def member_reasons(log: RatingLog, ring: Ring, users: Ints) -> list[str]:
     ends = np.searchsorted(log.user[ring.ratings], users, side="right")
     others, usual = wording.counted(len(ring.members) - 1, "other"), _usual(log, ring.ratings)
     return [
-        f"With {others}, {_deed(log, ring.ratings, ring.ratings[start:end])} {usual}"
-        for start, end in zip(starts, ends, strict=True)
+        f"With {others}, {_deed(log, ring.ratings, own)} {usual}{_cover(log, ring.targets, own)}"
+        for own in (ring.ratings[start:end] for start, end in zip(starts, ends, strict=True))
     ]
 
 
 @stage
 def _rings(log: RatingLog) -> tuple[Ring, ...]:
-    tick = ticks(log)
-    vetting = Vetting(log, tick)
+    tick, evenly = ticks(log), picks_evenly(log)
+    vetting = Vetting(log, tick, evenly)
     versions = [
         vetted
         for side in (PUSH, NUKE)
-        for candidate in search(index_votes(log, tick, side))
+        for candidate in search(index_votes(log, tick, side)) + search_cover(log, evenly, side)
         if (vetted := vetting.vet(candidate, side)) and vetted.margin > _REVIEW_MARGIN
     ]
     rings = []
     user_taken, rating_taken = np.zeros(log.n_users, dtype=bool), np.zeros(len(log), dtype=bool)
     for version in sorted(versions, key=lambda version: (version.margin <= 0, -version.strength)):
         known = user_taken[version.members].mean() >= 0.5
-        if rating_taken[version.ratings].mean() >= 0.3 or (known and version.margin < _SECOND_CAMPAIGN_MARGIN):
+        if rating_taken[version.ratings].mean() >= 0.3 or (
+            known and version.margin < _SECOND_CAMPAIGN_MARGIN
+        ):
             continue
         user_taken[version.members], rating_taken[version.ratings] = True, True
         rings.append(_ring(log, version))
@@ -69,14 +72,15 @@ def _rings(log: RatingLog) -> tuple[Ring, ...]:
 
 def _ring(log: RatingLog, vetted: Vetted) -> Ring:
     ratings = np.sort(vetted.ratings)
+    targets = np.unique(log.item[ratings])
     accounts = wording.counted(len(vetted.members), "account")
     return Ring(
         members=vetted.members,
-        targets=np.unique(log.item[ratings]),
+        targets=targets,
         side=int(log.side[ratings[0]]),
         ratings=ratings,
         strength=vetted.strength,
-        reason=f"{accounts} {_deed(log, ratings, ratings)} {_usual(log, ratings)}",
+        reason=f"{accounts} {_deed(log, ratings, ratings)} {_usual(log, ratings)}{_cover(log, targets, ratings)}",
         confidence=float(expit(vetted.margin / 4)),
         belonging=expit(vetted.odds),
     )
@@ -108,3 +112,16 @@ def _usual(log: RatingLog, ring: Ints) -> str:
     first, last = log.time[ring].min() // DAY, log.time[ring].max() // DAY
     during = np.count_nonzero((log.time[others] // DAY >= first) & (log.time[others] // DAY <= last))
     return f"{usual}, {during:,} of them in that period."
+
+
+def _cover(log: RatingLog, targets: Ints, own: Ints) -> str:
+    """The further evidence that a ring with one target needs."""
+    if len(targets) > 1:
+        return ""
+    cover = np.setdiff1d(log.ratings_by(np.unique(log.user[own])), own)
+    by_size = np.sort(log.item_count)
+    typical = by_size[np.searchsorted(np.cumsum(by_size), len(log) / 2)]
+    return (
+        f" Their {wording.counted(len(cover), 'other rating')} look picked at random: half went to items with "
+        f"at most {np.median(log.item_count[log.item[cover]]):,.0f} ratings, against {typical:,} for everyone's."
+    )

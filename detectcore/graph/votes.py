@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from detectcore.arrays import Floats, Ints, offsets
+from detectcore.arrays import Floats, Ints, offsets, sorted_by
+from detectcore.cache import stage
 from detectcore.log.model import DAY, RatingLog
 
 _FEWEST_TICKS = 128
@@ -42,8 +42,8 @@ def index_votes(log: RatingLog, tick: Ints, side: int) -> Votes:
     n_ticks = int(tick.max()) + 1
     chosen = log.side == side
     user, item, tick = log.user[chosen], log.item[chosen], tick[chosen]
-    in_time = _grouped(np.arange(len(tick), dtype=np.int32), tick, n_ticks)
-    by_user, by_item = _grouped(in_time, user, log.n_users), _grouped(in_time, item, log.n_items)
+    in_time = sorted_by(np.arange(len(tick), dtype=np.int32), tick, n_ticks)
+    by_user, by_item = sorted_by(in_time, user, log.n_users), sorted_by(in_time, item, log.n_items)
     user_tick = tick[by_user]
     visits = user_tick[(np.diff(user, prepend=-1) != 0) | (np.diff(user_tick, prepend=-1) != 0)]
     return Votes(
@@ -55,17 +55,12 @@ def index_votes(log: RatingLog, tick: Ints, side: int) -> Votes:
         item_tick=tick[by_item],
         votes_before=offsets(np.bincount(tick, minlength=n_ticks)),
         visits_before=offsets(np.bincount(visits, minlength=n_ticks)),
-        reach=_reach(log),
+        reach=reach(log),
     )
 
 
-def _grouped(order: Ints, key: Ints, n_keys: int) -> Ints:
-    """`order` stably sorted by `key`, in linear time: SciPy's transpose is a counting sort."""
-    row = sparse.csr_array((order, key[order], np.array([0, len(order)], dtype=np.int32)), shape=(1, n_keys))
-    return np.asarray(row.tocsc().data)
-
-
-def _reach(log: RatingLog) -> Floats:
+@stage
+def reach(log: RatingLog) -> Floats:
     """Draws by popularity that it takes to find as many different items as a user rated, per item."""
     count, items = np.unique(log.item_count, return_counts=True)
     draws = np.geomspace(1, len(log) + 1, 64)

@@ -74,8 +74,12 @@ def _twins(log: RatingLog) -> pd.DataFrame:
     wanted = pair[own] - log.item[own] + main[log.item[own]]
     other = np.minimum(np.searchsorted(pair, wanted), len(log) - 1)
     both = pair[other] == wanted
-    rated_both = np.bincount(log.item[own[both]], minlength=log.n_items)
-    own = own[both & (log.rating[other] == log.rating[own]) & (time[other] == time[own])]
+    same = both & (log.rating[other] == log.rating[own]) & (time[other] == time[own])
+    own, unlike = own[same], own[both & ~same]
+    if log.time is not None:  # one a fortnight, so that a ring planted on twins does not part them
+        unlike = unlike[
+            np.unique([log.item[unlike], time[unlike] // (14 * DAY)], axis=1, return_index=True)[1]
+        ]
 
     mirrored = pd.DataFrame({"item": log.item[own], "time": time[own], "rating": log.rating[own]})
     mirrored = mirrored.assign(high=log.side[own] > 0, low=log.side[own] < 0)
@@ -95,8 +99,8 @@ def _twins(log: RatingLog) -> pd.DataFrame:
         deliberate = (count >= _FEWEST_MIRRORED) & (mutual | (copies[item] <= count))
         # Half is enough for reviews of every kind, so that a ring planted on a twin does not hide it.
         twin = deliberate & ((mixed & (share > 0.5)) | (lasting & (share >= 0.8)))
-    # Sequels are often rated together too, but not always alike.
-    twin &= count >= 0.95 * rated_both[item]
+    # Sequels are often rated together too, but less often alike.
+    twin &= (share >= 0.8) | (count >= 10 * np.bincount(log.item[unlike], minlength=log.n_items)[item])
     return pd.DataFrame({"item": item, "main": main[item], "mirrored": count.to_numpy()})[twin.to_numpy()]
 
 

@@ -1,22 +1,168 @@
-"""Incidents: bursts of one-sided ratings on one item."""
+"""Incidents: bursts of one-sided ratings on one item, against its own past and future and the site's traffic."""
 
+from math import log as ln
+
+import numpy as np
 import pandas as pd
 
-from detectcore.log.model import RatingLog
+from detectcore import wording
+from detectcore.arrays import Bools, Floats, Ints, offsets, sorted_by
+from detectcore.cache import stage
+from detectcore.chance import share_surprise
+from detectcore.kernels import balanced_chunks, kernel, map_chunks
+from detectcore.log.model import DAY, DIRECTION_NAMES, NUKE, PUSH, RatingLog, timestamps
+
+_HOUR = 3600.0
+_LONGEST = 45 * DAY
+_SURROUNDINGS = 7 * DAY  # at least this much before and after a burst shows what is usual
+_SUDDEN = 5 * DAY
+_FEWEST_RATINGS = 8
+_TELLING_RATINGS = 100
+_EVERYDAY_SWING = 2.0  # interest in an item doubles for no reason at all
 
 
+@stage
 def incident_table(log: RatingLog) -> pd.DataFrame:
-    """A row a burst, strongest first. Its ratings are the item's on that side from start to end inclusive."""
-    return pd.DataFrame(
-        columns=[
-            "item",
-            "direction",
-            "start",
-            "end",
-            "ratings",
-            "expected",
-            "newcomers",
-            "strength",
-            "reason",
-        ]
+    """A row a burst, strongest first. Its ratings are the item's on that side from start to end inclusive.
+
+    `newcomers` counts the accounts among them that rated nothing else. `strength` favours sudden bursts,
+    and grows with newcomers only as far as the item's other raters have a history.
+    """
+    time = np.zeros(len(log)) if log.time is None else log.time
+    # A log of dates alone says nothing about hours.
+    step = DAY if (time % DAY == time[0] % DAY).all() else _HOUR
+    tick = (time // step - time.min() // step).astype(np.int32)
+    traffic = offsets(np.bincount(tick))
+    order = sorted_by(
+        sorted_by(np.arange(len(log), dtype=np.int32), tick, len(traffic)), log.item, log.n_items
     )
+    columns = (log.item_start, tick[order], log.side[order], traffic)
+    limits = (int(_LONGEST / step), int(_SURROUNDINGS / step), ln(len(log)))
+    found = map_chunks(
+        lambda start, stop: _find_bursts(start, stop, *columns, *limits),
+        balanced_chunks(log.item_count),
+        "Looking for bursts",
+    )
+    bursts = np.array([burst for chunk in found for burst in chunk]).reshape(-1, 6)
+    item, side, begin, end = bursts[:, :4].astype(np.int64).T
+    expected, strength = bursts[:, 4:].T
+
+    ratings = [order[a:b][log.side[order[a:b]] == s] for a, b, s in zip(begin, end, side, strict=True)]
+    seen = np.array([len(burst) for burst in ratings], dtype=int)
+    single: Bools = (log.user_count == 1)[log.user]
+    newcomers = np.array([single[burst].sum() for burst in ratings], dtype=int)
+    usually_new = (np.bincount(log.item, single)[item] - newcomers + 20 * single.mean() + 1) / (
+        log.item_count[item] - seen + 22
+    )
+    start, stop = (np.array([bound(time[burst]) for burst in ratings]) for bound in (np.min, np.max))
+    strength = strength + share_surprise(newcomers, seen, usually_new)
+    # A popular launch is no stranger for being large, and the less strange the longer it lasts.
+    strength *= np.minimum(_TELLING_RATINGS / seen, 1) / np.maximum((stop - start) / _SUDDEN, 1)
+    table = pd.DataFrame(
+        {
+            "item": log.items.take(item),
+            "direction": pd.array([DIRECTION_NAMES[s] for s in side], dtype="str"),
+            "start": timestamps(start),
+            "end": timestamps(stop),
+            "ratings": seen,
+            "expected": expected,
+            "newcomers": newcomers,
+            "strength": strength,
+            "reason": pd.array(
+                [
+                    _reason(log, time, *facts)
+                    for facts in zip(ratings, expected, newcomers, usually_new, strict=True)
+                ],
+                dtype="str",
+            ),
+        }
+    )
+    return table.sort_values("strength", ascending=False, kind="stable", ignore_index=True)
+
+
+def _reason(log: RatingLog, time: Floats, burst: Ints, expected: float, newcomers: int, usual: float) -> str:
+    reason = (
+        f"{len(burst):,} ratings of {wording.rating_range(log.rating[burst], log.scale)} arrived "
+        f"{wording.period(time[burst].min(), time[burst].max())}, where {wording.about(expected)} would be usual."
+    )
+    if share_surprise(newcomers, len(burst), usual) > 3:
+        reason += f" {newcomers:,} came from accounts with no other rating, where {usual:.0%} would be usual."
+    return reason
+
+
+@kernel
+def _find_bursts(
+    start: int,
+    stop: int,
+    item_start: Ints,
+    ticks: Ints,
+    sides: Ints,
+    traffic: Ints,
+    longest: int,
+    surroundings: int,
+    least: float,
+) -> list[tuple[float, float, float, float, float, float]]:
+    """item, side, begin, end (places in `ticks`), expected and strength of each burst; none overlap."""
+    found = []
+    n_ticks = len(traffic) - 1
+    for item in range(start, stop):
+        tick = ticks[item_start[item] : item_start[item + 1]]
+        if len(tick) < _FEWEST_RATINGS:
+            continue
+        for side in (PUSH, NUKE):
+            votes = np.zeros(len(tick) + 1, dtype=np.int64)
+            votes[1:] = np.cumsum(sides[item_start[item] : item_start[item + 1]] == side)
+            strength, expected, ends = np.zeros(len(tick)), np.zeros(len(tick)), np.zeros(len(tick), np.int64)
+            width = 1
+            while width <= min(longest, n_ticks // 3) and votes[-1] >= _FEWEST_RATINGS:
+                end, margin = 0, max(3 * width, surroundings)
+                for begin in range(len(tick)):
+                    while end < len(tick) and tick[end] < tick[begin] + width:
+                        end += 1
+                    seen = votes[end] - votes[begin]
+                    if seen < _FEWEST_RATINGS or (begin and tick[begin - 1] == tick[begin]):
+                        continue
+                    first, after = np.int64(tick[begin]), tick[end - 1] + 1
+                    chance = _exposure(traffic, first, after, end - begin, len(tick))
+                    rate = (votes[-1] - seen + 0.5) / max(traffic[-1] - chance, 1.0)
+                    if _burst_strength(seen, rate * chance) <= max(least, strength[begin]):
+                        continue
+                    # A launch fades slowly and a hit builds up; a campaign starts and stops.
+                    for low, high in ((max(first - margin, 0), first), (after, min(after + margin, n_ticks))):
+                        a, b = np.searchsorted(tick, low), np.searchsorted(tick, high)
+                        nearby = _exposure(traffic, low, high, b - a, len(tick))
+                        rate = max(rate, (votes[b] - votes[a]) / max(nearby, chance))
+                    nats = _burst_strength(seen, rate * chance)
+                    if nats > max(least, strength[begin]):
+                        strength[begin], expected[begin], ends[begin] = nats, rate * chance, end
+                width *= 2
+            while strength.max() > 0:
+                begin = strength.argmax()
+                offset, end = item_start[item], ends[begin]
+                found.append(
+                    (
+                        float(item),
+                        float(side),
+                        float(offset + begin),
+                        float(offset + end),
+                        expected[begin],
+                        strength[begin],
+                    )
+                )
+                for other in range(end):
+                    if ends[other] > begin:
+                        strength[other] = 0
+    return found
+
+
+@kernel
+def _exposure(traffic: Ints, first: int, after: int, own: int, own_total: int) -> float:
+    """The other items' ratings in these ticks, plus the item's own spread evenly, so that the clock stands in
+    for traffic where the item is most of the log."""
+    return float(traffic[after] - traffic[first] - own + own_total * (after - first) / (len(traffic) - 1))
+
+
+@kernel
+def _burst_strength(seen: int, expected: float) -> float:
+    ordinary = _EVERYDAY_SWING * expected + 0.25
+    return seen * ln(seen / ordinary) - seen + ordinary if seen > ordinary else 0.0
