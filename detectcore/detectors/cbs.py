@@ -11,6 +11,7 @@ from detectcore.arrays import Floats, Ints, mean_by
 from detectcore.cache import stage
 from detectcore.detectors.base import ATTACKER, UNLABELLED, Assessment, Task
 from detectcore.detectors.result import Result
+from detectcore.detectors.shared_targets import votes_with
 from detectcore.errors import NeedsLabelsError
 from detectcore.log.model import RatingLog
 from detectcore.progress import report
@@ -27,10 +28,10 @@ class Spread:
     suspicion: Floats
     """What reaches each user; for a labelled one, less what comes straight back from their own label."""
     shared: Ints
-    """How many items each user rated high, or low, as another labelled attacker did."""
-    line: float
+    """How many of the labelled attackers' common targets each user rated as they did."""
     typical: float
-    """The median among the unlabelled users whom any suspicion reaches."""
+    line: float
+    """The median and the upper quartile among the unlabelled users whom any suspicion reaches."""
 
 
 def assess(task: Task) -> Assessment:
@@ -41,19 +42,23 @@ def assess(task: Task) -> Assessment:
         )
     log, found = task.log, spread(task.log, task.labels)
     score = found.suspicion / (found.suspicion + found.line)
-    # Anyone can happen to rate one attacked item, and if it is their only rating it is all that CBS sees.
+    # Suspicion reaches everyone who happens to rate an attacker's filler, so alone it only ranks.
     score = np.where(found.shared >= _FEWEST_SHARED, score, score / 2)
 
     def explain(users: Ints) -> list[str]:
         return [
-            f"Rated {found.shared[user]:,} of their {wording.counted(log.user_count[user], 'item')} high or low "
-            f"as a labelled attacker did. The suspicion that reaches them through shared items is "
-            f"{found.suspicion[user]:.2g}, where an attacker has 1, a typical user {found.typical:.2g} and "
-            f"the line is {found.line:.2g}."
+            f"Gave the same top or bottom rating as several labelled attackers to "
+            f"{wording.counted(found.shared[user], 'item')} of the {log.user_count[user]:,} they rated. The "
+            f"suspicion that reaches them through shared items is {found.suspicion[user]:.2g}, where a "
+            f"labelled attacker has 1 and a typical user {found.typical:.2g}."
             for user in users
         ]
 
-    return Assessment(score, log.user_count > 0, explain)
+    note = (
+        f"cbs flags only users who share {_FEWEST_SHARED} targets with at least 2 labelled attackers, so it "
+        "finds no campaign in which fewer are labelled, and none with a single target."
+    )
+    return Assessment(score, log.user_count > 0, explain, notes=[note])
 
 
 def suggest(task: Task, n: int | None) -> Ints:
@@ -94,14 +99,9 @@ def spread(log: RatingLog, labels: Ints) -> Spread:
     echo = DAMPING * np.bincount(log.user, to_users.data * to_items.data, log.n_users)
     suspicion = np.maximum(arriving - echo * attacker, 0)
 
-    vote = log.item * 3 + log.side + 1
-    by_attacker = attacker[log.user]
-    others = np.bincount(vote[by_attacker], minlength=3 * log.n_items)[vote] - by_attacker
-    shared = np.bincount(log.user[(others > 0) & (log.side != 0)], minlength=log.n_users)
-
     reached = suspicion[unlabelled & (suspicion > 0)]
-    lower, typical, upper = np.quantile(reached, [0.25, 0.5, 0.75]) if len(reached) else (1, 0, 1)
-    return Spread(suspicion, shared, float(upper + 3 * (upper - lower)), float(typical))
+    typical, line = np.quantile(reached, [0.5, 0.75]).tolist() if len(reached) else (0, 1)
+    return Spread(suspicion, votes_with(log, np.flatnonzero(attacker)), typical, line)
 
 
 @stage

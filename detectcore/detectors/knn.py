@@ -62,7 +62,7 @@ def _reason(task: Task, verdicts: Verdicts, models: tuple[str, ...], user: int, 
     which = f" ({', '.join(f'{count} {kind}' for kind, count in kinds.most_common())})" if seats else ""
     (raters, gap), usual = _habits(log)
     return (
-        f"{seats} of the {wording.counted(k, 'most similar profile')} {'is an attack' if seats == 1 else 'are attacks'}{which}. "
+        f"Attacks make up {seats} of the {wording.counted(k, 'most similar profile')}{which}. "
         f"Rated {length:,} items (typical user: {usual[0]:,.0f}), which average {raters[user]:,.0f} ratings "
         f"each (typical: {usual[1]:,.0f}), and is on average {gap[user]:.2f} from their means (typical: "
         f"{usual[2]:.2f}). {verdicts.targets.sentence(log, user)}"

@@ -1,16 +1,20 @@
-"""Which suspects voted alike on an item more often than chance allows: evidence that they act together."""
+"""Which suspects voted alike on an item more often than chance allows: evidence that they act together.
+
+A *vote* is a top or a bottom rating of an item: one in the outer eighth of the scale.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from detectcore import wording
-from detectcore.arrays import Bools, Floats, Ints
+from detectcore.arrays import Floats, Ints
 from detectcore.cache import stage
 from detectcore.chance import surprise
 from detectcore.log.model import PUSH, RatingLog
 
 _FEWEST_VOTERS = 3
+_ODDS_AMONG_KNOWN = 20
 
 
 @dataclass(frozen=True)
@@ -33,28 +37,19 @@ class SharedTargets:
         end = "top" if log.side[rating] == PUSH else "bottom"
         return (
             f"Gave {wording.rating_range([log.rating[rating]], log.scale)} to item "
-            f"{log.items[log.item[rating]]}: {self.seen[row]:,} similar suspects gave it a {end} rating, where "
-            f"chance would give {wording.about(self.expected[row])}."
+            f"{log.items[log.item[rating]]}: {self.seen[row]:,} similar suspects gave it a {end} rating, "
+            f"where chance would give {wording.about(self.expected[row])}."
         )
 
 
 def shared_targets(log: RatingLog, suspects: Ints) -> SharedTargets:
-    """A vote is a top or a bottom rating of an item. By chance, suspects would vote as everyone else does."""
-    ratings = log.ratings_by(suspects)
-    ratings = ratings[_is_vote(log.stars[ratings])]
-    item, side = log.item[ratings], (log.side[ratings] == PUSH).astype(int)
-    others = _votes(log) - np.bincount(item * 2 + side, minlength=2 * log.n_items).reshape(-1, 2)
-    # Suspects favour obscure items, so no item is taken to be less likely than under a blind pick.
-    chance = np.maximum(others / np.maximum(others.sum(0), 1), 1 / np.count_nonzero(log.item_count))
-
+    """The votes on which suspects agree beyond chance, allowing for every vote that they might agree on."""
+    ratings, vote, chance = _votes_by(log, suspects)
     # A few very active suspects would drown a ring of short profiles, so like lengths are also tried apart.
     doublings = np.log2(log.user_count[log.user[ratings]])
-    bands = np.concatenate([0 * doublings, 100 + doublings, 200.5 + doublings]).astype(int)
-    ratings, item, side = (np.tile(column, 3) for column in (ratings, item, side))
-    electorate = bands * 2 + side
-    _, vote, count = np.unique(electorate * log.n_items + item, return_inverse=True, return_counts=True)
-    seen, expected = count[vote], chance[item, side] * np.bincount(electorate)[electorate]
-
+    band = np.concatenate([0 * doublings, 100 + doublings, 200.5 + doublings]).astype(int)
+    ratings, vote, chance = (np.tile(column, 3) for column in (ratings, vote, chance))
+    seen, expected = _tally(band, vote, chance)
     evidence = surprise(seen, expected)
     shared = np.flatnonzero((seen >= _FEWEST_VOTERS) & (evidence > np.log(2 * log.n_items)))
     shared = shared[np.argsort(-evidence[shared], kind="stable")]
@@ -63,14 +58,37 @@ def shared_targets(log: RatingLog, suspects: Ints) -> SharedTargets:
     return SharedTargets(users, ratings[best], seen[best], expected[best])
 
 
-def _is_vote(stars: Floats) -> Bools:
-    return np.abs(stars - 3) >= 1.5
+def votes_with(log: RatingLog, attackers: Ints) -> Ints:
+    """For each user, how many of their votes at least two of these attackers cast, against the odds."""
+    _, vote, chance = _votes_by(log, attackers)
+    seen, expected = _tally(np.zeros_like(vote), vote, chance)
+    attacked = np.unique(vote[(seen >= 2) & (surprise(seen, expected) > np.log(_ODDS_AMONG_KNOWN))])
+    ratings, vote = _votes_among(log, log.ratings_of(np.unique(attacked // 2)))
+    return np.bincount(log.user[ratings[np.isin(vote, attacked)]], minlength=log.n_users)
+
+
+def _votes_by(log: RatingLog, users: Ints) -> tuple[Ints, Ints, Floats]:
+    """These users' votes, and for each the chance that another user's vote in its direction is the same."""
+    ratings, vote = _votes_among(log, log.ratings_by(users))
+    others = (_vote_counts(log) - np.bincount(vote, minlength=2 * log.n_items)).reshape(-1, 2)
+    chance = (others / np.maximum(others.sum(0), 1)).ravel()[vote]
+    # Suspects favour obscure items, so no item is taken to be less likely than under a blind pick.
+    return ratings, vote, np.maximum(chance, 1 / np.count_nonzero(log.item_count))
+
+
+def _tally(band: Ints, vote: Ints, chance: Floats) -> tuple[Ints, Floats]:
+    """For each vote: how often its band cast it, and how often the band would by chance."""
+    _, same, count = np.unique(band.astype(np.int64) << 32 | vote, return_inverse=True, return_counts=True)
+    electorate = band * 2 + vote % 2
+    return count[same], chance * np.bincount(electorate)[electorate]
+
+
+def _votes_among(log: RatingLog, ratings: Ints) -> tuple[Ints, Ints]:
+    """The ratings that are votes, and each as a number: twice the item's code, and 1 more for a top one."""
+    ratings = ratings[np.abs(log.stars[ratings] - 3) >= 1.5]
+    return ratings, log.item[ratings] * 2 + (log.side[ratings] == PUSH)
 
 
 @stage
-def _votes(log: RatingLog) -> Ints:
-    """Each item's number of bottom and of top ratings."""
-    votes = _is_vote(log.stars)
-    return np.bincount(log.item[votes] * 2 + (log.side[votes] == PUSH), minlength=2 * log.n_items).reshape(
-        -1, 2
-    )
+def _vote_counts(log: RatingLog) -> Ints:
+    return np.bincount(_votes_among(log, np.arange(len(log)))[1], minlength=2 * log.n_items)

@@ -9,7 +9,7 @@ from detectcore.cache import stage
 from detectcore.kernels import balanced_chunks, map_chunks
 from detectcore.log.model import NUKE, PUSH, RatingLog
 from detectcore.signals.influence import correlating_users
-from detectcore.signals.recommender import rows, deviations, top_similarity
+from detectcore.signals.recommender import deviations, rows, top_similarity
 
 TOP_NEIGHBOURS = 450
 EXACT_PAIRS = 100_000_000
