@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from scipy import sparse
 
-from detectcore.arrays import Floats, Ints, mean_by, offsets
+from detectcore.arrays import Floats, Ints, mean_by
 from detectcore.log.ids import coded
 from detectcore.log.model import RatingLog
+from detectcore.log.threads import gathered, in_blocks, on_all_cores, sort_in_place
+
+_KEY_BITS = 64
 
 
 def build_log(
@@ -46,40 +48,67 @@ def coded_log_with_repeats(
     scale: tuple[float, float],
 ) -> tuple[RatingLog, Ints, Ints]:
     """As `coded_log`, with the rows that do not count and, for each, the row that counts in its place."""
-    row, user, item = _by_user_and_item(np.asarray(user), np.asarray(item), len(users), len(items))
-    rating = np.asarray(rating, dtype=np.float64)[row]
-    time = None if time is None else np.asarray(time, dtype=np.float64)[row]
-    again = np.flatnonzero((user[1:] == user[:-1]) & (item[1:] == item[:-1]))
-    repeats = repeat_of = row[:0]
+    row, user, item, again = _by_user_and_item(np.asarray(user), np.asarray(item), len(users), len(items))
+    rating = np.ascontiguousarray(rating, dtype=np.float64)
+    time = None if time is None else np.ascontiguousarray(time, dtype=np.float64)
+
+    places = np.sort(np.concatenate([np.setdiff1d(again - 1, again, assume_unique=True), again]))
+    first = ~np.isin(places, again, assume_unique=True)
+    pair, last, rows = np.cumsum(first) - 1, np.roll(first, -1), row[places]
+    moment = np.zeros(len(rows)) if time is None else time[rows]
+    # Sorting by rating too keeps the mean, to its last digit, independent of row order.
+    order = np.lexsort((rating[rows], moment, pair))
+    rows, moment = rows[order], moment[order]
+    latest, counting = moment == moment[last][pair], rows[last]
     if len(again):
-        places = np.union1d(again, again + 1)
-        first = ~np.isin(places, again + 1)
-        pair = np.cumsum(first) - 1
-        moment = np.zeros(len(places)) if time is None else time[places]
-        # Sorting by rating too keeps the mean, to its last digit, independent of row order.
-        order = np.lexsort((row[places], rating[places], moment, pair))
-        places, moment, last = places[order], moment[order], np.append(first[1:], True)
-        latest, counts = moment == moment[last][pair], places[last]
-        rating[counts] = mean_by(pair[latest], rating[places[latest]], len(counts))
-        repeats, repeat_of = row[places[~last]], row[counts[pair[~last]]]
+        row[places[first]] = counting
         kept = np.ones(len(row), dtype=bool)
-        kept[places[~last]] = False
-        row, user, item, rating = row[kept], user[kept], item[kept], rating[kept]
-        time = None if time is None else time[kept]
-    log = RatingLog(users, items, user, item, rating, time, (float(scale[0]), float(scale[1])), row)
-    return log, repeats, repeat_of
+        kept[again] = False
+        row, user, item = on_all_cores(lambda column: column[kept], (row, user, item))
+    kept_rating = gathered(rating, row)
+    means = mean_by(pair[latest], rating[rows[latest]], len(counting))
+    kept_rating[places[first] - np.searchsorted(again, places[first])] = means
+    time = None if time is None else gathered(time, row)
+    log = RatingLog(users, items, user, item, kept_rating, time, (float(scale[0]), float(scale[1])), row)
+    return log, rows[~last], counting[pair[~last]]
 
 
-def _by_user_and_item(user: Ints, item: Ints, n_users: int, n_items: int) -> tuple[Ints, Ints, Ints]:
-    """The rows in order of user and item, and their users and items."""
-    # Sorting numbers that carry their row is several times quicker than argsort.
-    keys = user.astype(np.int64)
-    keys <<= 32
-    keys |= np.arange(len(user), dtype=np.int32)
-    keys.sort()
-    row = keys.astype(np.int32)
-    keys >>= 32
-    starts = offsets(np.bincount(keys, minlength=n_users)).astype(np.int32)
-    matrix = sparse.csr_array((row, item[row].astype(np.int32, copy=False), starts), shape=(n_users, n_items))
-    matrix.sort_indices()
-    return matrix.data, keys.astype(np.int32), matrix.indices
+def _by_user_and_item(user: Ints, item: Ints, n_users: int, n_items: int) -> tuple[Ints, Ints, Ints, Ints]:
+    """The rows in order of user and item, their users and items, and the places that repeat the pair before."""
+    user_bits, item_bits, row_bits = (count.bit_length() for count in (n_users, n_items, len(user)))
+    if user_bits + item_bits + row_bits <= _KEY_BITS:
+        row, user, item = _sorted_together([(user, user_bits), (item, item_bits)])
+    else:
+        by_item, item = _sorted_together([(item, item_bits)])
+        order, user = _sorted_together([(gathered(user, by_item), user_bits)])
+        row, item = gathered(by_item, order), gathered(item, order)
+    return row, user, item, np.flatnonzero((user[1:] == user[:-1]) & (item[1:] == item[:-1])) + 1
+
+
+def _sorted_together(columns: list[tuple[Ints, int]]) -> list[Ints]:
+    """The rows in order of these columns (codes and their width in bits), then the columns in that order.
+
+    Packing each row into one number and sorting those is several times quicker than argsort.
+    """
+    count = len(columns[0][0])
+    keys, row_bits = np.zeros(count, dtype=np.uint64), count.bit_length()
+    results = [np.empty(count, dtype=np.int32) for _ in range(len(columns) + 1)]
+
+    def pack(block: slice) -> None:
+        part = keys[block]
+        for codes, bits in columns:
+            part <<= bits
+            part |= codes[block].astype(np.uint64)
+        part <<= row_bits
+        part |= np.arange(block.start, block.stop, dtype=np.uint64)
+
+    def unpack(block: slice) -> None:
+        part = keys[block]
+        for result, bits in zip(results, [row_bits, *(bits for _, bits in reversed(columns))], strict=True):
+            result[block] = part & ((1 << bits) - 1)
+            part >>= bits
+
+    in_blocks(pack, count)
+    sort_in_place(keys)
+    in_blocks(unpack, count)
+    return [results[0], *reversed(results[1:])]

@@ -21,7 +21,7 @@ def guard(cells: Cells, keep_numbers: bool = False) -> Cells:
     ["'=1+1", "''a", 'b']
     """
     guarded = pc.replace_substring_regex(cells, f"^({_RISKY_START})", r"'\1", max_replacements=1)
-    return pc.if_else(matches(cells, NUMBER), cells, guarded) if keep_numbers else guarded
+    return pc.if_else(matches(cells, rf"{NUMBER}|[-+]\d+,\d+"), cells, guarded) if keep_numbers else guarded
 
 
 def unguard(cells: Cells) -> Cells:

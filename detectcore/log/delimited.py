@@ -5,7 +5,7 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
@@ -20,7 +20,8 @@ from detectcore.log.cells import Cells, matches
 from detectcore.log.sheet import Sheet, Skipped, column_names, find_header, numbered
 
 _HEAD_BYTES = 1 << 16
-_BLOCK_BYTES = 1 << 23
+_BLOCK_BYTES = 1 << 20
+_LONGEST_ROW_BYTES = 1 << 24
 _MAX_COLUMNS = 5000
 _UNIT = "\x1f"  # stands in for "::", since parsers take one character
 _SEPARATORS = (_UNIT, "\t", ";", "|", ",", " ")
@@ -72,9 +73,13 @@ def _first_rows(head: str, separator: str) -> Iterator[tuple[list[str], int]]:
     return ((row, reader.line_num) for row in islice(reader, 200))
 
 
+def _is_heading(row: Sequence[str]) -> bool:
+    return row[0].rstrip().endswith(":") and not "".join(row[1:]).strip()
+
+
 def _usual_width(rows: list[list[str]]) -> tuple[int, float]:
     """The commonest number of cells in a row, and the share of rows that have it."""
-    widths = Counter(len(row) for row in rows if row and not (len(row) == 1 and row[0].endswith(":")))
+    widths = Counter(len(row) for row in rows if row and not _is_heading(row))
     width = max(widths, key=lambda width: (width > 1, widths[width], width), default=1)
     return width, widths[width] / max(1, widths.total())
 
@@ -118,7 +123,11 @@ def _parse(
         return pyarrow.csv.read_csv(
             text if len(text) else pa.py_buffer(b"\n"),
             # Arrow numbers the uneven rows only when it runs on one thread.
-            pyarrow.csv.ReadOptions(column_names=columns, use_threads=not handler, block_size=_BLOCK_BYTES),
+            pyarrow.csv.ReadOptions(
+                column_names=columns,
+                use_threads=not handler,
+                block_size=_LONGEST_ROW_BYTES if handler else _BLOCK_BYTES,
+            ),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
                 newlines_in_values=quoted,
@@ -145,7 +154,7 @@ def _parse(
                 evened.append(row.text[:-extra] if extra > 0 else row.text + separator * -extra)
         places = np.array([row.number - 1 for row in uneven]) - np.arange(len(uneven))
         order = np.insert(np.arange(len(table)), places, len(table) + np.arange(len(uneven)))
-        mended = read(pa.py_buffer("\n".join([*evened, ""]).encode()), names)
+        mended = read(pa.py_buffer("\n".join([*evened, ""]).encode()), names, lambda _: "error")
         table = _take(pa.concat_tables([table, mended]), order)
 
     lines = numbered(len(table), first_line)
@@ -165,12 +174,12 @@ def _take(table: pa.Table, rows: Ints) -> pa.Table:
 
 def _with_block_items(table: pa.Table, lines: Ints) -> tuple[pa.Table, Ints]:
     """In the Netflix layout a line such as "17:" names the item of the rows below it."""
-    if table.num_columns not in (2, 3) or not pc.any(pc.ends_with(table[0][:20], ":")).as_py():
+    if table.num_columns not in (2, 3) or not any(
+        map(_is_heading, zip(*table[:20].to_pydict().values(), strict=True))
+    ):
         return table, lines
     first = pc.utf8_trim_whitespace(table[0])
-    heading = pc.and_(pc.ends_with(first, ":"), pc.equal(table[1], ""))
-    if not pc.any(heading[:20]).as_py():
-        return table, lines
+    heading = pc.and_(pc.ends_with(first, ":"), pc.equal(pc.utf8_trim_whitespace(table[1]), ""))
     items = pc.fill_null_forward(pc.if_else(heading, pc.utf8_slice_codeunits(first, 0, -1), None))
     rated = pc.and_not(pc.or_(pc.not_equal(first, ""), pc.not_equal(table[1], "")), heading)
     table = table.rename_columns(["user", "rating", "time"][: table.num_columns]).add_column(1, "item", items)

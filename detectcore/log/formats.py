@@ -23,7 +23,7 @@ MAX_ROWS = 200_000_000
 _MAX_PARTS = 30
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
 _FORMATS = "Save it as CSV, JSON, Parquet or xlsx."
-_JSON_START = re.compile(rb'\s*(\{\s*["}]|\[\s*[\[{\]])')
+_JSON_START = re.compile(rb'\s*(?:(?://|```).*\s+)*(\{\s*["}]|\[\s*[\[{\]])')
 
 
 def name_of(source: Readable) -> str:
@@ -65,11 +65,10 @@ def _text_sheet(data: bytes) -> Sheet:
         from charset_normalizer import from_bytes
 
         match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5).best()
-        if match is None or "\0" in str(match)[:1000]:
+        if match is None or _is_binary(data := str(match).encode()):
             raise DetectcoreError(
                 f"The file is not text in a known encoding, nor another known format. {_FORMATS}"
             )
-        data = str(match).encode()
         if not match.encoding.startswith("utf"):
             notes = (f"The text was read as {match.encoding}. If names look wrong, save the file as UTF-8.",)
     data = data.removeprefix(codecs.BOM_UTF8)
@@ -88,7 +87,12 @@ def _is_utf8(data: bytes) -> bool:
         one_cell(data).cast(pa.large_string())
     except pa.ArrowInvalid:
         return False
-    return b"\0" not in data[:1000]
+    return not _is_binary(data)
+
+
+def _is_binary(data: bytes) -> bool:
+    """Text has a stray NUL at most. UTF-16 and files that are not text have many."""
+    return data.count(0, 0, 1000) > len(data[:1000]) / 20
 
 
 def _workbook_sheets(data: bytes) -> Iterator[tuple[str, Sheet]]:

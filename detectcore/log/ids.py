@@ -10,12 +10,14 @@ import pyarrow.compute as pc
 
 from detectcore.arrays import Bools, Ints
 from detectcore.log.cells import Cells, as_text, matches, unguard
+from detectcore.log.threads import in_blocks
 
+_MANY_ROWS = 500_000  # below this, loading a kernel takes longer than it saves
 _PLACEHOLDERS = """anonymous, anon, anonymous user, anonymous customer, anonym, anonyme, anónimo, anonimo, anônimo,
     guest, guest user, unknown, unknown user, customer, a customer, amazon customer, kindle customer, amazon kunde,
     cliente amazon, client d'amazon, verified buyer, verified customer, verified purchaser, a google user,
     google user, a tripadvisor member, deleted, [deleted], [removed], deleted user, deleted account, n/a, -,
-    (anonymous), <anonymous>, 匿名, 匿名用户, аноним"""
+    (anonymous), <anonymous>, 匿名, 匿名用户, аноним, #n/a, #name?, #ref!, #value!, #div/0!"""
 PLACEHOLDERS = frozenset(name.strip() for name in _PLACEHOLDERS.split(","))
 
 
@@ -47,18 +49,51 @@ class Coded(NamedTuple):
 
 def distinct(cells: Cells) -> tuple[pa.Array, Ints]:
     """The distinct cells as text, in no order, and each row's place among them."""
-    if not pa.types.is_integer(cells.type) or cells.null_count:
-        cells = as_text(cells).cast(pa.large_string())
+    if cells.null_count or not (pa.types.is_integer(cells.type) or pa.types.is_float64(cells.type)):
+        cells = as_text(cells)
     encoded = pa.chunked_array(pc.dictionary_encode(cells)).combine_chunks()
     return as_text(encoded.dictionary).cast(pa.large_string()), encoded.indices.to_numpy()
 
 
 def coded(cells: Cells) -> Coded:
-    text, codes = distinct(cells)
-    order = pc.sort_indices(text).to_numpy()
+    text = pa.chunked_array(as_text(cells))
+    return _coded_by_hashing(text) if len(text) < _MANY_ROWS else _coded_by_sorting(text)
+
+
+def _coded_by_hashing(text: Cells) -> Coded:
+    ids, codes = distinct(text)
+    order = pc.sort_indices(ids).to_numpy()
     rank = np.empty(len(order), dtype=np.int32)
     rank[order] = np.arange(len(order))
-    return Coded(text.take(order), rank[codes])
+    return Coded(ids.take(order), rank[codes])
+
+
+def _coded_by_sorting(text: pa.ChunkedArray) -> Coded:
+    from detectcore.log.id_keys import rank_by_start
+
+    codes, examples, exact = rank_by_start(text)
+    text = (text if text.nbytes < 2**31 else text.cast(pa.large_string())).combine_chunks()
+    ids = pa.concat_arrays(
+        in_blocks(lambda block: text.take(examples[block]).cast(pa.large_string()), len(examples))
+    )
+    if exact:
+        return Coded(ids, codes)
+    same = np.concatenate(in_blocks(lambda block: pc.equal(ids.take(codes[block]), text[block]), len(text)))
+    if same.all():
+        return Coded(ids, codes)
+    # Ids that start alike share a rank. Sort those the slow way, and make room for them.
+    shared = np.zeros(len(ids), dtype=bool)
+    shared[codes[~same]] = True
+    alike = shared[codes]
+    finer = _coded_by_hashing(text.filter(alike))
+    rank = np.empty(len(finer.ids), dtype=np.int32)
+    rank[finer.codes] = codes[alike]
+    order = np.argsort(np.concatenate([np.flatnonzero(~shared), rank]), kind="stable")
+    place = np.empty(len(order), dtype=np.int32)
+    place[order] = np.arange(len(order))
+    codes = (np.cumsum(~shared, dtype=np.int32) - 1)[codes]
+    codes[alike] = len(order) - len(rank) + finer.codes
+    return Coded(pa.concat_arrays([ids.filter(~shared), finer.ids]).take(order), place[codes])
 
 
 def joined(parts: list[Coded]) -> Coded:
@@ -74,9 +109,9 @@ def joined(parts: list[Coded]) -> Coded:
 def plain(text: Cells, from_spreadsheet: bool) -> Cells:
     """Text without what saving and typing add to it: spaces around it, and guards against spreadsheets."""
     if pc.all(pc.string_is_ascii(text)).as_py():
-        text = pc.ascii_trim_whitespace(text)
+        text = pc.ascii_trim(text, " \t\r\n\0")
     else:
-        text = pc.utf8_trim(pc.utf8_trim_whitespace(text), "\ufeff\u200b")
+        text = pc.utf8_normalize(pc.utf8_trim(text, " \t\r\n\0\xa0\u3000\ufeff\u200b"), "NFC")
     if not from_spreadsheet:
         return text
     if pc.any(pc.starts_with(text, '="')).as_py():
@@ -87,6 +122,8 @@ def plain(text: Cells, from_spreadsheet: bool) -> Cells:
 def read_ids(cells: Cells, from_spreadsheet: bool) -> Coded:
     written = coded(cells)
     ids = plain(written.ids, from_spreadsheet)
+    if len(ids) > 1 and all(pc.all(matches(part, r"\d+\.0|")).as_py() for part in (ids[-2:], ids)):
+        ids = pc.utf8_slice_codeunits(ids, 0, -2)  # pandas writes whole numbers so when one is missing
     return written if ids.equals(written.ids) else written.renamed(ids)
 
 

@@ -5,8 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from detectcore.arrays import Floats, Ints
-from detectcore.log.cells import NUMBER, Cells, matches
+from detectcore.log.cells import NUMBER, Cells, is_text, matches
 from detectcore.log.ids import distinct, plain
+from detectcore.log.threads import in_blocks
 
 _UP = "true|t|yes|y|up|thumbs?[ _-]?up|liked?|positive|recommended|upvote|fresh|wahr|vrai|verdadero|👍"
 _DOWN = "false|f|no|n|down|thumbs?[ _-]?down|disliked?|negative|not[ _-]recommended|downvote|rotten|falsch|faux|falso|👎"
@@ -32,9 +33,10 @@ def numbers(text: Cells) -> Floats:
 
 def read_ratings(cells: Cells) -> tuple[Floats, Ints]:
     """The value of each distinct cell, NaN where it is no rating, and each row's place among them."""
-    text, codes = distinct(cells)
+    text, codes = _single_digits(cells) or distinct(cells)
     text = pc.utf8_lower(plain(text, from_spreadsheet=True))
-    values = numbers(pc.replace_substring_regex(pc.replace_substring(text, ",", "."), _WORDED, r"\1"))
+    typed = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), ",", ".")
+    values = numbers(pc.replace_substring_regex(typed, _WORDED, r"\1"))
     drawn = np.asarray(matches(text, r"(?:[★⭐]\x{fe0f}?)+½?☆*|½"))
     stars = (
         np.asarray(pc.count_substring_regex(text, "[★⭐]")) + np.asarray(pc.count_substring(text, "½")) / 2
@@ -48,12 +50,28 @@ def read_ratings(cells: Cells) -> tuple[Floats, Ints]:
     return values, codes
 
 
-def usual_scale(values: Floats, counts: Ints) -> tuple[float, float] | None:
-    """The narrowest common scale that holds these ratings, a few strays apart.
+def _single_digits(cells: Cells) -> tuple[pa.Array, Ints] | None:
+    """`distinct` without hashing, for the usual column in which every cell is one digit."""
+    if not is_text(cells) or cells.null_count or not len(cells):
+        return None
+    try:
+        chunks = [chunk for chunk in pa.chunked_array(cells).cast(pa.binary(1)).chunks if len(chunk)]
+    except pa.ArrowInvalid:
+        return None
+    codes = np.concatenate([np.frombuffer(one.buffers()[1], np.int8, len(one), one.offset) for one in chunks])
+    low, high = int(codes.min()), int(codes.max())
+    if low < ord("0") or high > ord("9"):
+        return None
+    return pa.array(map(chr, range(low, high + 1)), pa.large_string()), codes - low
 
-    >>> usual_scale(np.array([4, 5, 99]), np.array([10, 10, 1]))
+
+def usual_scale(values: Floats, codes: Ints) -> tuple[float, float] | None:
+    """The narrowest common scale that holds the ratings `values[codes]`, a few strays apart.
+
+    >>> usual_scale(np.array([4, 5, 99]), np.array([0, 1] * 10 + [2]))
     (1, 5)
     """
+    counts = sum(in_blocks(lambda block: np.bincount(codes[block], minlength=len(values)), len(codes)))
     values, place = np.unique(values, return_inverse=True)
     given = np.bincount(place, counts) * np.isfinite(values)
     for low, high in _SCALES:

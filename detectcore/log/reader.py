@@ -18,10 +18,12 @@ from detectcore.log.model import RatingLog
 from detectcore.log.options import ReadError, ReadOptions, how_to
 from detectcore.log.rows import Ratings, outside_period_error, read_rows
 from detectcore.log.sheet import Sheet, column_names
-from detectcore.log.source import Source
+from detectcore.log.source import FileRead, Source
 from detectcore.progress import report
 from detectcore.wording import counted, listed
 
+SWAP_HINT = " To swap them, use "
+"""Starts the end of a note that is meant for the command line."""
 _STEP = "Reading the log"
 
 
@@ -44,12 +46,13 @@ def read_log(
     return read_logs([(source, ReadOptions(columns, scale, period, date_order, one_item, ignore_times))])
 
 
-def read_logs(files: Sequence[tuple[Readable, ReadOptions]], names: Sequence[str] | None = None) -> RatingLog:
-    """Read several files as one log, each in its own way. `names` are what notes and messages call them."""
-    names = list(names or (name_of(source) for source, _ in files))
+def read_logs(files: Sequence[tuple[Readable, ReadOptions]]) -> RatingLog:
+    """Read several files as one log, each in its own way. A scale given for the last holds for all."""
+    names = [name_of(source) for source, _ in files]
     parts = []
     for source, options in files:
         report(_STEP, 0.8 * len(parts) / len(files))
+        options = replace(options, scale=files[-1][1].scale or options.scale)
         parts.append(_one_table(source, partial(read_rows, options=options)))
     report(_STEP, 0.8)
     log = _combined(parts, names)
@@ -92,7 +95,9 @@ def _end_to_end(arrays: list[Any]) -> Any:
 def _combined(parts: list[Ratings], names: list[str]) -> RatingLog:
     scale = _shared_scale(parts, names)
     starts = np.cumsum([0, *(len(part.sheet.lines) for part in parts)]).tolist()
-    rows = _end_to_end([part.rows + start for part, start in zip(parts, starts, strict=False)])
+    rows = _end_to_end(
+        [part.rows + start if start else part.rows for part, start in zip(parts, starts, strict=False)]
+    )
     user, item = joined([part.user for part in parts]), joined([part.item for part in parts])
     rating, inside = (
         _end_to_end([part.rating for part in parts]),
@@ -134,9 +139,11 @@ def _combined(parts: list[Ratings], names: list[str]) -> RatingLog:
             for part, name in zip(parts, names, strict=True)
             for note in _notes(part)
         ),
-        files=tuple(zip(names, starts, strict=False)),
+        files=tuple(
+            FileRead(name, start, part.sheet.preview, part.roles.columns, part.roles.order_assumed)
+            for part, name, start in zip(parts, names, starts, strict=False)
+        ),
         has_header=parts[0].sheet.has_header,
-        order_assumed=parts[-1].roles.order_assumed,
         whole_period=whole_period,
         outside_period=len(inside) - len(rows),
         left_out_rows=np.concatenate(left_out_rows),
@@ -194,8 +201,10 @@ def _notes(part: Ratings) -> list[str]:
         doubt = " With so many more items than users, that looks wrong." if items > 10 * users else ""
         notes.insert(
             0,
-            f"Nothing in the file says which column is the user. It was assumed to be {user} ({counted(users, 'user')}), "
-            f"and {item} the item ({counted(items, 'item')}).{doubt} "
-            f"To swap them, use --columns user={places[0]},item={places[1]}.",
+            (
+                f"Nothing in the file says which column is the user. The reader took '{user}' for "
+                f"{counted(users, 'user')} and '{item}' for {counted(items, 'item')}.{doubt}"
+                f"{SWAP_HINT}--columns user={places[0]},item={places[1]}."
+            ),
         )
     return notes

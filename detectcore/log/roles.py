@@ -54,7 +54,7 @@ class _Content:
         values, codes = read_ratings(self.text)
         padded = pc.any(matches(self.text, r"0\d+")).as_py()
         readable = self.filled and np.isfinite(values[codes]).mean() > 0.6
-        return bool(readable and not padded and usual_scale(values, np.bincount(codes)))
+        return bool(readable and not padded and usual_scale(values, codes))
 
     @cached_property
     def variety(self) -> int:

@@ -1,7 +1,9 @@
 """A Sheet's rows become ratings, or are skipped with a cause."""
 
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,17 +12,17 @@ import pyarrow.compute as pc
 
 from detectcore.arrays import Bools, Floats, Ints
 from detectcore.errors import DetectcoreError
-from detectcore.log.cells import as_text, text_frame
+from detectcore.log.cells import Cells, as_text
 from detectcore.log.ids import Coded, are_placeholders, are_rounded, read_ids, told_apart
 from detectcore.log.options import ReadError, ReadOptions, how_to, period_seconds
 from detectcore.log.ratings import read_ratings, usual_scale
 from detectcore.log.roles import Roles, recognise
 from detectcore.log.sheet import Sheet, Skipped
+from detectcore.log.threads import gathered, on_all_cores
 from detectcore.log.times import read_times
 from detectcore.wording import counted, period
 
 THE_ITEM = "the item"
-PREVIEW_ROWS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,23 +52,28 @@ def read_rows(sheet: Sheet, options: ReadOptions) -> Ratings:
         return _ratings(sheet, roles, options)
     except ReadError as error:
         error.roles = error.roles or roles.columns
-        error.preview = text_frame(sheet.sample[:PREVIEW_ROWS])
+        error.preview = sheet.preview
         raise
 
 
 def _ratings(sheet: Sheet, roles: Roles, options: ReadOptions) -> Ratings:
-    table = sheet.load(list(roles.columns.values()))
-    cells = {role: table[name] for role, name in roles.columns.items()}
-    with ThreadPoolExecutor(1) as pool:  # the users take about as long as the rest together
-        users = pool.submit(read_ids, cells["user"], sheet.from_spreadsheet)
-        if options.one_item:
-            item = Coded(pa.array([THE_ITEM], pa.large_string()), np.zeros(len(table), dtype=np.int32))
-        else:
-            item = read_ids(cells["item"], sheet.from_spreadsheet)
-        time = read_times(cells["time"], options.date_order) if "time" in cells else None
-        values, codes = read_ratings(cells["rating"])
-        rating, user = values[codes], users.result()
-    low, high = options.scale or _scale(values, np.bincount(codes), roles.columns["rating"])
+    cells = dict(zip(roles.columns, sheet.load(list(roles.columns.values())).columns, strict=True))
+    readers: dict[str, Callable[[Cells], Any]] = {
+        "user": partial(read_ids, from_spreadsheet=sheet.from_spreadsheet),
+        "item": partial(read_ids, from_spreadsheet=sheet.from_spreadsheet),
+        "rating": partial(_scaled_ratings, scale=options.scale, column=roles.columns["rating"]),
+        "time": partial(read_times, date_order=options.date_order),
+    }
+    read = dict(
+        zip(roles.columns, on_all_cores(lambda role: readers[role](cells.pop(role)), cells), strict=True)
+    )
+    count, user, time, (rating, (low, high)) = (
+        len(sheet.lines),
+        read["user"],
+        read.get("time"),
+        read["rating"],
+    )
+    item = read.get("item") or Coded(pa.array([THE_ITEM], pa.large_string()), np.zeros(count, dtype=np.int32))
 
     faults: list[tuple[str, str, Ints]] = []
     for role, ids in (("user", user), ("item", item)):
@@ -83,7 +90,7 @@ def _ratings(sheet: Sheet, roles: Roles, options: ReadOptions) -> Ratings:
     if time is not None:
         faults.append(("time", "is not a date", np.flatnonzero(np.isnan(time))))
     readable, skipped = _skip(sheet, roles, faults)
-    rows = np.arange(len(table), dtype=np.int32)
+    rows = np.arange(count, dtype=np.int32)
     skipped_rows = np.flatnonzero(~readable)
     skipped_users = user.ids.take(user.codes[skipped_rows])
     if len(skipped_rows):
@@ -121,11 +128,14 @@ def _ratings(sheet: Sheet, roles: Roles, options: ReadOptions) -> Ratings:
     )
 
 
-def _scale(values: Floats, counts: Ints, column: str) -> tuple[float, float]:
+def _scaled_ratings(
+    cells: Cells, scale: tuple[float, float] | None, column: str
+) -> tuple[Floats, tuple[float, float]]:
+    values, codes = read_ratings(cells)
     if np.isnan(values).all():
-        return 1, 5  # every row is about to be skipped, with its cause
-    if scale := usual_scale(values, counts):
-        return scale
+        scale = 1, 5  # every row is about to be skipped, with its cause
+    if scale := scale or usual_scale(values, codes):
+        return gathered(values, codes), scale
     raise ReadError(
         f"The ratings in '{column}' run from {np.nanmin(values):g} to {np.nanmax(values):g}, which is no usual scale.",
         "scale",

@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from detectcore.arrays import Ints
+from detectcore.log.cells import text_frame
 from detectcore.log.names import is_known_name
 
 SAMPLE_ROWS = 2000
+_PREVIEW_ROWS = 6
 _VALUE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*|true|false", re.IGNORECASE)
 
 
@@ -46,6 +49,10 @@ class Sheet:
     @property
     def columns(self) -> list[str]:
         return list(self.sample.column_names)
+
+    @property
+    def preview(self) -> pd.DataFrame:
+        return text_frame(self.sample[:_PREVIEW_ROWS])
 
 
 def numbered(count: int, first: int = 1) -> Ints:

@@ -12,6 +12,19 @@ from detectcore.arrays import Ints
 
 
 @dataclass(frozen=True, eq=False)
+class FileRead:
+    """How one of a log's files was read, under its own column names."""
+
+    name: str
+    first_row: int
+    """In `Source.table`."""
+    preview: pd.DataFrame
+    roles: Mapping[str, str]
+    order_assumed: bool
+    """Whether only their order told the user column from the item column."""
+
+
+@dataclass(frozen=True, eq=False)
 class Source:
     name: str
     columns: tuple[str, ...]
@@ -28,11 +41,8 @@ class Source:
     """For each of `repeat_rows`, the row that counts in its place."""
     notes: tuple[str, ...] = ()
     """What the reader assumed, in plain words."""
-    files: tuple[tuple[str, int], ...] = ()
-    """Each file's name and its first row in `table`."""
+    files: tuple[FileRead, ...] = ()
     has_header: bool = True
-    order_assumed: bool = False
-    """Whether only their order told the user column from the item column (in the last file)."""
     whole_period: tuple[float, float] | None = None
     """The first and the last rating's time, whatever period was chosen."""
     outside_period: int = 0
@@ -61,5 +71,5 @@ class Source:
 
     def file_of(self, rows: Ints) -> list[str]:
         """The name of the file that each row came from."""
-        names, starts = zip(*(self.files or [(self.name, 0)]), strict=True)
+        names, starts = [file.name for file in self.files], [file.first_row for file in self.files]
         return list(np.array(names, dtype=object)[np.searchsorted(starts, rows, side="right") - 1])

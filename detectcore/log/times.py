@@ -1,8 +1,11 @@
 """A column of times becomes seconds since 1970, UTC. A time without a zone is taken as UTC."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,11 +13,12 @@ import pyarrow.compute as pc
 from dateutil import parser
 
 from detectcore.arrays import Floats
-from detectcore.log.cells import Cells, as_text, is_text
+from detectcore.log.cells import Cells, as_text
 from detectcore.log.ids import distinct, plain
 from detectcore.log.model import DAY
 from detectcore.log.options import ReadError, how_to
 from detectcore.log.ratings import numbers
+from detectcore.log.threads import in_blocks
 
 _YEAR_1980, _YEAR_2100 = 315_532_800, 4_102_444_800
 _SPREADSHEET_1970 = 25_569
@@ -31,6 +35,8 @@ _ZONE_HOURS |= {"UTC": 0, "GMT": 0, "Z": 0}
 def read_times(cells: Cells, date_order: str | None) -> Floats:
     """NaN where a cell is no time, or a stand-in for none such as 0 or 9999-12-31."""
     seconds = _seconds(cells, date_order)
+    if len(seconds) and DAY < seconds.min() <= seconds.max() < _YEAR_2100:
+        return seconds
     seconds[(seconds > _YEAR_2100) | (seconds < -_YEAR_2100 / 2)] = np.nan
     early = seconds <= DAY
     if early.any() and np.count_nonzero(seconds > _YEAR_1980) > np.count_nonzero(seconds <= _YEAR_1980):
@@ -42,12 +48,14 @@ def _seconds(cells: Cells, date_order: str | None) -> Floats:
     if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
         return _from_timestamps(cells)
     if pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type):
-        return _from_numbers(np.asarray(cells).astype(np.float64))
-    cells = cells if is_text(cells) else as_text(cells)
-    for kind in (pa.int64(), pa.float64(), pa.timestamp("us"), pa.timestamp("us", "UTC")):
-        with suppress(pa.ArrowInvalid):  # a clean column needs one cast
-            cells[:100].cast(kind)
-            return _seconds(cells.cast(kind), date_order)
+        return _from_numbers(_filled(cells, np.asarray))
+    cells = as_text(cells)
+    for kind in (pa.int64(), pa.float64()):  # a clean column needs one cast
+        with suppress(pa.ArrowInvalid):
+            return _from_numbers(_filled(cells, partial(pc.cast, target_type=kind)))
+    for kind in (pa.timestamp("us"), pa.timestamp("us", "UTC")):
+        with suppress(pa.ArrowInvalid):
+            return _filled(cells, partial(_from_timestamps, kind=kind))
     text, codes = distinct(cells)
     text = plain(text, from_spreadsheet=True)
     values = numbers(text)
@@ -59,9 +67,17 @@ def _seconds(cells: Cells, date_order: str | None) -> Floats:
     return seconds[codes]
 
 
-def _from_timestamps(cells: Cells) -> Floats:
-    if pa.types.is_date(cells.type):
-        cells = cells.cast(pa.timestamp("ms"), safe=False)
+def _filled(cells: Cells, convert: Callable[[Cells], Any]) -> Floats:
+    """Convert block by block, so that no second whole column is made."""
+    convert(cells[:100])  # fails early
+    values = np.empty(len(cells))
+    in_blocks(lambda block: np.copyto(values[block], convert(cells[block])), len(cells))
+    return values
+
+
+def _from_timestamps(cells: Cells, kind: pa.DataType | None = None) -> Floats:
+    if not pa.types.is_timestamp(cells.type):
+        cells = cells.cast(kind or pa.timestamp("ms"))
     ticks = np.asarray(cells.cast(pa.int64()))
     return ticks / {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}[cells.type.unit]
 
@@ -79,8 +95,9 @@ def _from_numbers(values: Floats) -> Floats:
                 return _from_timestamps(moments)
     for _ in ("ms", "us", "ns"):
         finer = values > 1e11
-        if finer.any():
-            values[finer] /= 1000
+        if not finer.any():
+            break
+        np.divide(values, 1000, out=values, where=finer)
     return values
 
 

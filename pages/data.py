@@ -1,0 +1,49 @@
+"""Data: was my file read correctly?"""
+
+import streamlit as st
+
+from detectcore.dashboard import text
+from detectcore.dashboard.data import opening, overview, reading, tables, workspaces
+from detectcore.dashboard.session import Session, current_session
+from detectcore.log.evidence import source_of
+from detectcore.log.twins import twin_listings
+
+
+def other_logs(session: Session | None) -> None:
+    with text.errors_shown():
+        opening.new_log()
+    workspaces.saved_workspaces(session)
+
+
+def open_log(session: Session) -> None:
+    source, found = source_of(session.log), st.container()
+    overview.how_it_was_read(session)
+    sections = {
+        "Overview": overview.overview,
+        "Columns and scale": reading.corrections,
+        "Ratings": tables.ratings,
+        f"Skipped rows ({len(source.skipped):,})": tables.skipped_rows,
+        f"Repeats ({len(source.repeat_rows):,})": tables.repeats,
+        f"Twin listings ({len(twin_listings(session.log)):,})": tables.twins,
+        "Newer file": opening.next_log,
+        "Workspaces": other_logs,
+    }
+    tabs = st.tabs(list(sections), key=f"data-{st.session_state.get(workspaces.OPENINGS)}", on_change="rerun")
+    for tab, section in zip(tabs, sections.values(), strict=True):
+        if tab.open:
+            with tab, text.errors_shown():
+                section(session)
+    with found:  # last, so that the page can be read while the method runs
+        overview.what_was_found(session)
+
+
+st.title("Data")
+drawn = False
+if session := current_session():
+    with text.errors_shown():
+        open_log(session)
+        drawn = True
+else:
+    st.markdown("Open a rating log to find the accounts that act together to push or sink items.")
+if not drawn:  # also when the stored log can no longer be read
+    other_logs(session)

@@ -1,0 +1,70 @@
+"""Reading a clean CSV, against pandas.read_csv plus factorize. Ours also sorts and removes repeats."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+import detectcore
+from tests.benchmarks.datasets import FILES
+from tests.benchmarks.report import print_table, timed
+
+ROWS = int(os.environ.get("ROWS", 10_000_000))
+
+
+def generated(rows, ratings_per_user, text_ids):
+    """Ratings in no order, with a long tail of items."""
+    random = np.random.default_rng(0)
+    n_users, n_items = int(rows / ratings_per_user), rows // 100
+    user = random.permutation(np.append(np.arange(n_users), random.integers(n_users, size=rows - n_users)))
+    item = (n_items * random.random(rows) ** 3).astype(np.int64)
+    if text_ids:
+        user = pc.binary_join_element_wise("A", pa.array(user * 2654435761 % 10**13).cast(pa.string()), "")
+        item = pc.binary_join_element_wise("B00", pa.array(item * 7919 % 10**7).cast(pa.string()), "")
+    rating, time = random.integers(1, 6, rows), random.integers(1_500_000_000, 1_700_000_000, rows)
+    return pa.table({"user": user, "item": item, "rating": rating, "time": time})
+
+
+def write_csv(table, path):
+    pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_style="none", quoting_header="none"))
+
+
+def with_pandas(path):
+    frame = pd.read_csv(path)
+    return pd.factorize(frame["user"]), pd.factorize(frame["item"])
+
+
+def best_of_two(function, path):
+    return min(timed(function, path)[0] for _ in range(2))
+
+
+def run(data):
+    print_table(
+        "Public logs",
+        [
+            {"log": name, "seconds": best_of_two(detectcore.read_log, data / file)}
+            for name, file in FILES.items()
+        ],
+    )
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "ratings.csv"
+        for ratings_per_user in (20, 1.3):
+            for text_ids in (False, True):
+                write_csv(generated(ROWS, ratings_per_user, text_ids), path)
+                ours, theirs = best_of_two(detectcore.read_log, path), best_of_two(with_pandas, path)
+                rows.append(
+                    {
+                        "ratings a user": str(ratings_per_user),
+                        "ids": "text" if text_ids else "numbers",
+                        "read_log (s)": ours,
+                        "pandas (s)": theirs,
+                        "times faster": theirs / ours,
+                    }
+                )
+    print_table(f"A CSV of {ROWS:,} ratings", rows)

@@ -1,0 +1,3 @@
+from pathlib import Path
+
+INPUTS = Path(__file__).with_name("inputs")
