@@ -29,7 +29,7 @@ class Case(Group):
 
     @property
     def name(self) -> str:
-        return f"{self.kind.capitalize()} {self.number}" if self.number else f"Decided {self.kind}"
+        return f"{self.kind.capitalize()} {self.number}" if self.number else self.kind.capitalize()
 
     @property
     def member_ids(self) -> list[str]:

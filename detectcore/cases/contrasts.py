@@ -42,7 +42,7 @@ class Copies:
 
     @property
     def sentence(self) -> str:
-        elsewhere = "" if self.elsewhere is None else f", against {self.elsewhere:.0%} of the others"
+        elsewhere = "" if self.elsewhere is None else f", against {self.elsewhere:.0%} among the others"
         return (
             f"Identical to another account's: {self.identical:,} of {wording.counted(self.written, 'text')} "
             f"in “{self.column}” ({self.identical / self.written:.0%}{elsewhere})."
@@ -78,9 +78,9 @@ def compare(case: Case) -> Comparison:
     written = other_columns(log, case.ratings) if texts else columns
     copies = []
     for name in texts:
-        own = _copies(name, written[name], log.user[case.ratings])
-        rest = _copies(name, columns[name][~here], log.user[others])
+        own = _copies(name, written[name], log.user[case.ratings], len(case.ratings))
         if own.written:
+            rest = _copies(name, columns[name][~here], log.user[others], own.written)
             copies.append(replace(own, elsewhere=rest.identical / rest.written) if rest.written else own)
     return Comparison(against, sorted(filter(None, found), key=lambda contrast: -contrast.gap), copies)
 
@@ -163,10 +163,12 @@ def _median(what: str, numbers: "pd.Series[float]", here: Bools) -> Contrast | N
     return Contrast(f"{what} (median)", f"{ours.median():,.10g}", f"{theirs.median():,.10g}", gap)
 
 
-def _copies(column: str, values: "pd.Series[str]", users: Ints) -> Copies:
+def _copies(column: str, values: "pd.Series[str]", users: Ints, batch: int) -> Copies:
+    """Texts are compared within batches of this size, since a larger pile holds more matches by chance."""
     texts = pd.DataFrame({"text": values, "user": users})[values != ""]
-    alike = texts.groupby(texts["text"].str.lower().str.replace(r"\s+", " ", regex=True))
+    spelling = texts["text"].str.lower().str.replace(r"\s+", " ", regex=True).rename("spelling")
+    alike = texts.groupby([spelling, np.arange(len(texts)) // batch])
     copied = alike.agg(text=("text", "first"), ratings=("user", "size"), accounts=("user", "nunique"))
     copied = copied[copied["accounts"] > 1].sort_values("ratings", ascending=False, kind="stable")
-    commonest = list(zip(copied["text"][:3], copied["ratings"][:3].tolist(), strict=True))
+    commonest = list(zip(copied["text"].head(3), copied["ratings"].head(3).tolist(), strict=True))
     return Copies(column, int(copied["ratings"].sum()), len(texts), commonest)

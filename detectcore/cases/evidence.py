@@ -15,7 +15,7 @@ WHOLE_LOG, CLOSE_UP, BY_HOUR = "Whole log", "Close-up", "By the hour"
 
 _STEPS = {"hour": HOUR, "6 hours": 6 * HOUR, "day": DAY, "week": 7 * DAY, "30 days": 30 * DAY}
 _STEPS |= {"quarter": 91 * DAY, "year": 365 * DAY}
-_MOST_BARS = 120
+_MOST_BARS = {WHOLE_LOG: 120, CLOSE_UP: 80, BY_HOUR: 80}
 _HOURS_SHOWN = 72
 
 
@@ -102,7 +102,7 @@ def timeline(log: RatingLog, item: int, marked: Ints, zoom: str = WHOLE_LOG) -> 
     times = log.time[positions]
     start, end = log.period if zoom == WHOLE_LOG else _window(log.time[marked], zoom)
     finest = HOUR if zoom == BY_HOUR or _has_hours(log.time[marked]) else DAY
-    fitting = (name for name, step in _STEPS.items() if step >= max(finest, (end - start) / _MOST_BARS))
+    fitting = (name for name, step in _STEPS.items() if step >= max(finest, (end - start) / _MOST_BARS[zoom]))
     per = next(fitting, "year")
     step = _STEPS[per]
     start -= start % min(step, DAY)

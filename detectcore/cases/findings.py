@@ -21,8 +21,6 @@ class Findings:
     decisions: Sequence[Decision] = ()
     previously_flagged: Collection[str] | None = None
     """The users flagged in the log that this one replaced or extended."""
-    out_of_date: bool = False
-    """Whether labels have changed since the scores were trained."""
 
     @cached_property
     def precedents(self) -> Precedents:
@@ -30,6 +28,11 @@ class Findings:
 
     def case(self, kind: str, number: int) -> Case:
         return (group_case if kind == GROUP else incident_case)(self.result, number)
+
+    def group_behind(self, incident: Case) -> int:
+        """The number of the group that made most of this incident's ratings, or 0."""
+        counts = np.bincount(self.result.group_number[incident.members], minlength=1)
+        return int(counts.argmax()) if 2 * counts.max() > len(incident.members) else 0
 
     @cached_property
     def targets(self) -> Ints:

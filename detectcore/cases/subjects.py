@@ -26,7 +26,7 @@ def standing(result: Result, user: int) -> str:
 
 
 def against_typical(log: RatingLog, user: int) -> pd.DataFrame:
-    """measure, value, typical and how rare, the rarest first."""
+    """The user's behaviour beside the median user's, as text, the rarest first."""
     rows = []
     for name in behaviour_names(log):
         kind, values = BEHAVIOURS[name], behaviour(log, name)
@@ -34,9 +34,9 @@ def against_typical(log: RatingLog, user: int) -> pd.DataFrame:
         share, end = min(
             (np.mean(everyone >= values[user]), "top"), (np.mean(everyone <= values[user]), "bottom")
         )
-        rarity = f"{end} {np.ceil(100 * share).clip(1):.0f}%" if share <= 0.1 else ""
-        rows.append((share, kind.label, kind.show(values[user]), kind.show(typical(log, name)), rarity))
-    return pd.DataFrame([row[1:] for row in sorted(rows)], columns=["measure", "value", "typical", "rarity"])
+        rarity = f" ({end} {np.ceil(100 * share).clip(1):.0f}%)" if share <= 0.1 else ""
+        rows.append((share, kind.label, kind.show(values[user]) + rarity, kind.show(typical(log, name))))
+    return pd.DataFrame([row[1:] for row in sorted(rows)], columns=["Measure", "This user", "Typical"])
 
 
 def groups_on(result: Result, item: int) -> list[int]:

@@ -25,9 +25,11 @@ def decision_bar(session: Session, case: Case, decision: Decision | None) -> Non
     if decision is None:
         _undecided(session, case)
         return
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+    with st.container(border=True, horizontal=True, wrap=False, vertical_alignment="center"):
         note = f"  \nNote: {text.plain(decision.note)}" if decision.note else ""
-        if joined := len(set(case.member_ids) - {*decision.members, *decision.left_out}):
+        if decision.kind != case.kind:
+            note += f"  \nThis was decided with the {decision.kind} that holds the same ratings."
+        elif joined := len(set(case.member_ids) - {*decision.members, *decision.left_out}):
             note += (
                 f"  \n**Joined since: {wording.counted(joined, 'account')}.** Reopen to decide on them too."
             )

@@ -25,33 +25,26 @@ _MEMBERS_SHOWN = 25
 
 
 def show(findings: Findings, case: Case) -> None:
-    key = f"{case.kind}-{case.number}"
-    if case.kind == GROUP or evidence.grid(case, slice(1)).rating.size > 1:
-        when, who = st.columns([6, 5])
-        with when:
-            _timelines(findings, case, key)
-        with who:
+    key, zooms = f"{case.kind}-{case.number}", evidence.zooms(case)
+    # A burst on one item makes a grid only if its accounts share other items.
+    gridded = case.kind == GROUP or evidence.grid(case, slice(1)).rating.size > 1
+    when, beside = st.columns([6, 5], vertical_alignment="top" if gridded else "bottom")
+    with when:
+        zoom = zooms[0] if case.kind == GROUP else evidence.best_zoom(case)
+        if len(zooms) > 1:
+            options: dict[str, Any] = {"key": f"{key}-zoom", "label_visibility": "collapsed", "size": "small"}
+            zoom = st.segmented_control("Period shown", zooms, default=zoom, required=True, **options)
+        _timelines(findings, case, zoom, key)
+    with beside:
+        if gridded:
             _grid(case, key)
-    else:
-        _timelines(findings, case, key)
+        else:
+            _timelines(findings, case, zooms[0], f"{key}-whole")
     _differences(case)
     _details(findings, case, key)
 
 
-def _timelines(findings: Findings, case: Case, key: str) -> None:
-    zooms = evidence.zooms(case)
-    zoom = zooms[0]
-    if len(zooms) > 1:
-        default = zooms[0] if case.kind == GROUP else evidence.best_zoom(case)
-        zoom = st.segmented_control(
-            "Period shown",
-            zooms,
-            default=default,
-            required=True,
-            key=f"{key}-zoom",
-            label_visibility="collapsed",
-            size="small",
-        )
+def _timelines(findings: Findings, case: Case, zoom: str, key: str) -> None:
     place, targets = st.container(), evidence.ordered_targets(case)
     targets = targets[text.page_of(len(targets), f"{key}-targets", _TARGETS_SHOWN)]
     effects = item_effects(case.log, targets, findings.result.flagged).to_dict("records")
@@ -61,16 +54,15 @@ def _timelines(findings: Findings, case: Case, key: str) -> None:
     ]
     with place:
         figure = case_charts.timelines(bars, f"This {case.kind}")
-        theme.show_chart(figure, "case-timelines", height=max(260, 70 + 76 * len(bars)))
+        theme.show_chart(figure, f"{key}-timelines", height=max(260, 70 + 76 * len(bars)))
 
 
 def _shift(effect: Mapping[Any, Any]) -> str:
     mean = f"mean {effect['mean']:.1f}"
-    if effect["count_without"] == effect["count"]:
-        return mean
     if not effect["count_without"]:
         return f"{mean}, all from flagged users"
-    return f"{mean}, or {effect['mean_without']:.1f} without the flagged"
+    without = f"{effect['mean_without']:.1f}"
+    return mean if mean.endswith(f" {without}") else f"{mean}, or {without} without the flagged"
 
 
 def _grid(case: Case, key: str) -> None:

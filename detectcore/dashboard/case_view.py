@@ -9,7 +9,7 @@ import streamlit as st
 from detectcore import wording
 from detectcore.cases.case import GROUP, INCIDENT, Case
 from detectcore.cases.decisions import Decision
-from detectcore.cases.evidence import against_chance
+from detectcore.cases.evidence import against_chance, short
 from detectcore.cases.findings import Findings
 from detectcore.dashboard import case_actions, case_evidence, text
 from detectcore.dashboard.controls import bound
@@ -125,9 +125,13 @@ def _card(findings: Findings, case: Case, decision: Decision | None) -> str:
     badge = case_actions.status_badge(decision) if decision else ""
     if findings.newly_flagged is not None and findings.newly_flagged[case.members].any():
         badge += " :orange-badge[new]"
-    sizes = wording.counted(len(case.members), "account"), wording.counted(len(case.targets), "item")
-    when = f"  \n:gray[{wording.day(case.span[0])}]" if case.span else ""
-    return f"**{case.name}** {arrow} {badge}  \n{' · '.join(sizes)}{when}"
+    size, what = wording.counted(len(case.members), "account"), wording.counted(len(case.targets), "item")
+    when = wording.day(case.span[0]) if case.span else ""
+    if case.kind == INCIDENT and len(case.targets):
+        what, when = when, text.plain(short(case.target_ids[0], 26))
+        if not decision and (group := findings.group_behind(case)):
+            badge += f" :gray-badge[group {group}]"
+    return f"**{case.name}** {arrow} {badge}  \n{size} · {what}  \n{when}"
 
 
 def _open(session: Session, findings: Findings, case: Case, decision: Decision | None) -> None:

@@ -38,29 +38,46 @@ def run_method(session: Session) -> Findings | None:
 
 
 def answer(session: Session, findings: Findings) -> None:
-    result, incidents = findings.result, len(findings.result.incidents)
-    facts = [findings.coverage]
-    if not result.flagged.any():
-        facts.append("**This does not show that the log is clean:** see Flagged users for what to try.")
-    if result.campaigns and findings.decisions:
-        facts.append(f"Still to decide: {counted(findings.group_decisions.count(None), 'campaign')}.")
-    if incidents:
-        facts.append(
-            f"It also found {counted(incidents, 'incident')}: a burst on one item, which alone accuses no "
-            "one."
-        )
-    if len(findings.excused):
-        facts.append(
-            f"Not flagged, since you explained their case: {counted(len(findings.excused), 'account')}."
-        )
-    if findings.newly_flagged is not None:
-        facts.append(f"**{findings.newly_flagged.sum():,} newly flagged** since the previous log.")
-    words, slider = st.columns([3, 1], vertical_alignment="center", gap="medium")
-    with words.container(gap="xsmall"):
+    words, slider = st.columns([3, 1], gap="medium")
+    with words.container(gap=None):
         st.title(findings.headline, anchor=False)
-        st.caption(" ".join(facts + [text.plain(note) for note in result.assessment.notes]))
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            _facts(findings)
     with slider:
         setting_controls(session, ["threshold"])
+
+
+def _facts(findings: Findings) -> None:
+    result = findings.result
+    st.caption(findings.coverage, width="content")
+    if not result.flagged.any():
+        st.badge("Not proof of a clean log", color="orange", help="Flagged users says what to try.")
+    if findings.newly_flagged is not None:
+        st.badge(
+            f"{findings.newly_flagged.sum():,} newly flagged",
+            color="orange",
+            help="Not flagged in the previous log. Flagged users lists them.",
+        )
+    if result.campaigns:
+        st.badge(
+            f"{findings.group_decisions.count(None):,} to decide",
+            help="Campaigns that you have not confirmed, cleared or closed.",
+        )
+    if incidents := len(result.incidents):
+        st.badge(
+            counted(incidents, "incident"),
+            color="gray",
+            help="A burst on one item. Alone, it accuses no one.",
+        )
+    if len(findings.excused):
+        st.badge(
+            f"{counted(len(findings.excused), 'account')} explained, not flagged",
+            color="gray",
+            help="You closed their case as explained, so no export lists them as flagged. See Decided.",
+        )
+    if notes := result.assessment.notes:
+        with st.popover(counted(len(notes), "note"), type="tertiary", size="small"):
+            st.text("\n\n".join(notes))
 
 
 def first_section(findings: Findings) -> str:

@@ -47,12 +47,13 @@ def id_table(
         else rows(text.page_of(total, key))
     )
     kinds = {name: kind for name, kind in {USER: USER, ITEM: ITEM, **(ids or {})}.items() if name in page}
+    # A selection is a position, so it must not outlive the ids that it was made among.
+    key = f"{key}-{hash(page[list(kinds)].to_csv())}"
 
     def clicked() -> None:
         for row, column in st.session_state[key].selection.cells:
             if column in kinds and isinstance(name := page[column].iloc[row], str):
                 look_up(kinds[column], name)
-                st.session_state[key] = {"selection": {"cells": []}}
 
     titles = {
         name: _column.TextColumn(

@@ -31,7 +31,7 @@ def session_findings(session: Session, result: Result) -> Findings:
     findings: Findings | None = st.session_state.get("findings")
     if findings is None or findings.result is not result:
         decisions = list(session.decisions.values())
-        findings = Findings(result, decisions, session.workspace.flagged_before(), session.out_of_date)
+        findings = Findings(result, decisions, session.workspace.flagged_before())
         st.session_state["findings"] = findings
     return findings
 
@@ -99,11 +99,11 @@ def user_panel(
         ratings_table(log, positions, f"{key}-ratings", without="user")
     with compared:
         st.caption("Against a typical user, the most unusual first")
-        names = {"measure": "Measure", "value": "This user", "typical": "Typical", "rarity": "Among users"}
+        measures = {"Measure": st.column_config.TextColumn(width=210)}
         st.dataframe(
             subjects.against_typical(analysed, code),
             hide_index=True,
-            column_config=names,
+            column_config=measures,
             height=_TABLE_HEIGHT,
         )
     if log.time is not None and len(positions) > 1:

@@ -67,14 +67,14 @@ def _spot_check(session: Session, findings: Findings) -> None:
                     on_click=_answer,
                     args=(session, check, user, label),
                 )
-        user_panel(session, user, "spot-check", show_score=False, buttons=False)
+        user_panel(session, user, "spot-check", buttons=False)
 
 
 def _offer_sample(session: Session, findings: Findings) -> None:
     population = len(spot_check.flagged_by_method(findings.result))
     st.markdown(
-        "**How many of the flagged accounts are really attackers?** Judge a random sample, with the scores "
-        "hidden. Your other labels cannot answer this: the method or you chose those users, not chance."
+        "**How many of the flagged accounts are really attackers?** Judge a random sample. "
+        "Your other labels cannot answer this: the method or you chose those users, not chance."
     )
     if not population:
         st.info("There is no one to sample: no account is flagged without a label of yours.")

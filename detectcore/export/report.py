@@ -3,6 +3,7 @@
 import json
 import time
 from dataclasses import asdict
+from itertools import islice
 from typing import IO, Any
 
 import numpy as np
@@ -33,12 +34,14 @@ def write_report(findings: Findings, stream: IO[bytes]) -> None:
     )
     templates.filters.update(day=wording.day, counted=wording.counted, listed=wording.listed, number=_number)
     templates.tests["missing"] = pd.isna
-    shown = [
-        (findings.case(kind, number), decision)
-        for kind, decisions in ((GROUP, findings.group_decisions), (INCIDENT, findings.incident_decisions))
-        for number, decision in enumerate(decisions[: LIMITS[f"{kind}s"]], 1)
-    ]
-    targets = np.unique([target for case, _ in shown for target in case.targets]).astype(int)
+    groups = (findings.case(GROUP, number + 1) for number in range(len(result.campaigns)))
+    bursts = (findings.case(INCIDENT, number + 1) for number in range(len(result.incidents)))
+    # A burst that a group made is shown with that group.
+    incidents = list(
+        islice((case for case in bursts if not findings.group_behind(case)), LIMITS["incidents"])
+    )
+    shown = [*islice(groups, LIMITS["groups"]), *incidents]
+    targets = np.unique([target for case in shown for target in case.targets]).astype(int)
     effects = item_effects(result.task.log, targets, result.flagged).to_dict("records")
     effect_on = dict(zip(targets.tolist(), effects, strict=True))
     labels = sorted((user, bool(label)) for user, label in result.labels.items())
@@ -47,7 +50,8 @@ def write_report(findings: Findings, stream: IO[bytes]) -> None:
         findings=findings,
         result=result,
         log=result.log,
-        cases=[_section(case, decision, effect_on) for case, decision in shown],
+        cases=[_section(case, findings.precedents.decision_on(case), effect_on) for case in shown],
+        n_incidents=len(incidents),
         groups=findings.groups.head(LIMITS["rows"]).to_dict("records"),
         loners=result.user_rows(
             loners[np.argsort(-result.score[loners], kind="stable")][: LIMITS["rows"]]

@@ -99,7 +99,7 @@ def test_look_ups_answer_why_and_why_not(findings):
     ring, honest = result.log.user_codes(["ring0", "user0"])
     attacked, spared = result.log.item_codes(["item1", "item9"])
     assert subjects.standing(result, honest) == "Scored 0.10; flagging needs 0.50."
-    assert subjects.against_typical(result.log, ring)["rarity"][0]
+    assert "%)" in subjects.against_typical(result.log, ring)["This user"][0]
     assert subjects.item_answer(result, attacked, 0).startswith("Yes: it is a target of group 1")
     assert subjects.item_answer(result, spared, 0).startswith("No campaign or unusual burst")
 
