@@ -40,7 +40,7 @@ def convolution(weights: "sparse.csr_array[Any]", features: Floats) -> Convoluti
 
 
 def attack_chances(graph: Convolution, nodes: Ints, is_attacker: Bools, weight: Floats, seed: int) -> Floats:
-    """Train a network for each row of `weight`, which weighs the loss of `nodes`. Return networks × all nodes.
+    """Train a network for each row of `weight`, which weighs the loss of `nodes`. Return networks × nodes.
 
     The networks train as one batch, on these nodes and their neighbours only: no others enter the loss.
     """

@@ -25,6 +25,7 @@ USUAL_LABELS = 50
 MOST_LABELS = 100
 _FURTHER_CANDIDATES = 15
 _OUTSIDERS = 3
+_MORE_LABELS = 10
 _PRESUMED_GENUINE = 100
 _TRAINED_OF_EACH_KIND = 1000
 _FOLDS = 3
@@ -45,22 +46,22 @@ def suggest(task: Task, n: int | None) -> Ints:
     asked = _first_labels(task, graph)
     asked = asked[unlabelled[asked]]
     if n is None:
-        stuck = not len(asked) and _missing(task, graph) and np.sum(inside & ~unlabelled) < MOST_LABELS
-        n = 10 if stuck else len(asked)
+        stuck = not len(asked) and _missing(task, graph) and len(task.labelled) + _MORE_LABELS <= MOST_LABELS
+        n = _MORE_LABELS if stuck else len(asked)
     known = np.append(asked, task.labelled)
     further = _least_alike(task, graph, np.flatnonzero(inside), known, n - len(asked))
     return np.append(asked, further)[:n]
 
 
 def assess(task: Task) -> Assessment:
-    """Score the candidates. A labelled one gets the score of a network that was trained without that label."""
+    """Score the candidates. A labelled one gets the score of a network trained without that label."""
     graph = analysed_graph(task.log, task.settings)
     found = candidates(graph, task.settings.k)
     score, notes = np.zeros(task.log.n_users), found.notes
     if not found.mask.any():
         notes += (
-            f"No {task.settings.k} users are all linked to each other, so KC-GCN has no candidates. That does "
-            "not show the log is clean: lower k, σ or θ, widen the window, or use the auto method.",
+            f"No {task.settings.k} users are all linked to each other, so KC-GCN has no candidates. That "
+            "does not show the log is clean: lower k, σ or θ, widen the window, or use the auto method.",
         )
     elif missing := _missing(task, graph):
         raise NeedsLabelsError(missing)
@@ -98,6 +99,7 @@ def _linked_scores(task: Task, graph: UserGraph, inside: Bools) -> Floats:
     attackers, genuine = (some(labels == kind, _TRAINED_OF_EACH_KIND) for kind in (ATTACKER, GENUINE))
     presumed = some(inside & (labels == UNLABELLED), _PRESUMED_GENUINE)
     # Network 0 has every label. Each other one goes without a fold of them, and judges that fold.
+    # The unlabelled get the mean of all.
     judge = np.zeros(len(labels), dtype=int)
     for nodes in (attackers, genuine):
         judge[nodes] = (1 + np.arange(len(nodes)) % _FOLDS) * (len(nodes) > 1)
@@ -108,13 +110,13 @@ def _linked_scores(task: Task, graph: UserGraph, inside: Bools) -> Floats:
         weights.append(0.5 * taught / np.maximum(taught.sum(axis=1, keepdims=True), 1))
     # Most candidates are honest. Until labels show what those look like, unlabelled ones stand in, faintly:
     # otherwise a few labels on attackers and outsiders would flag every candidate.
-    faint = 0.05 / (1 + inside[genuine].sum() / 5) / _PRESUMED_GENUINE
+    faint = 0.1 / (1 + inside[genuine].sum() / 10) / _PRESUMED_GENUINE
     weights.append(np.full((len(network), len(presumed)), faint))
     nodes = np.concatenate([attackers, genuine, presumed])
     chances = gcn.attack_chances(
         _convolution(task, graph), nodes, labels[nodes] == ATTACKER, np.hstack(weights), task.seed
     )
-    return chances[judge, np.arange(len(labels))]
+    return np.where(judge, chances[judge, np.arange(len(labels))], chances.mean(axis=0))
 
 
 def _first_labels(task: Task, graph: UserGraph) -> Ints:
@@ -135,7 +137,7 @@ def _first_labels(task: Task, graph: UserGraph) -> Ints:
 
 
 def _least_alike(task: Task, graph: UserGraph, pool: Ints, known: Ints, n: int) -> Ints:
-    """Up to `n` of `pool`, each the farthest in the network's inputs from `known` and from those before it."""
+    """Up to `n` of `pool`, each the farthest in the network's inputs from `known` and those before it."""
     pool = np.setdiff1d(pool, known)
     if n <= 0 or not len(pool):
         return pool[:0]

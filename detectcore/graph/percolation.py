@@ -51,8 +51,8 @@ def _patches(first: int, last: int, start: Ints, neighbour: Ints, k: int) -> tup
     for user in range(first, last):
         around = neighbour[start[user] : start[user + 1]]
         rows = _neighbourhood(around, start, neighbour, word_of, bit_of)
-        for patch, place, lowest in _triangle_patches(rows) if k == 3 else _tetrahedron_patches(rows):
-            if not owners or owners[-1] != user or patch:
+        for opens, place, lowest in _triangle_patches(rows) if k == 3 else _tetrahedron_patches(rows):
+            if opens:
                 owners.append(user)
             low, high = min(user, around[place]), max(user, around[place])
             link = start[low] + np.searchsorted(neighbour[start[low] : start[low + 1]], high)
@@ -68,9 +68,9 @@ def _neighbourhood(around: Ints, start: Ints, neighbour: Ints, word_of: Any, bit
     for place, user in enumerate(around):
         word_of[user], bit_of[user] = place >> 6, 1 << (place & 63)
     for place, user in enumerate(around):
-        row = rows[place]
-        for other in neighbour[start[user] : start[user + 1]].view(np.uint32):
-            row[word_of[other]] |= bit_of[other]
+        for link in range(np.uint32(start[user]), np.uint32(start[user + 1])):
+            other = np.uint32(neighbour[link])
+            rows[place, word_of[other]] |= bit_of[other]
     for user in around:
         word_of[user] = bit_of[user] = 0
     return rows
@@ -137,7 +137,7 @@ def _tetrahedron_patches(rows: Bits) -> list[tuple[int, int, int]]:
 
 @kernel
 def _take_component(rows: Bits, left: Bits, row: int, seed: int, part: Bits, edge: Bits) -> int:
-    """Move the seed's component from `left[row]` to `part`. Return its lowest member, or -1 if it is alone."""
+    """Move the seed's component from `left[row]` to `part`. Return its lowest member, or -1 if alone."""
     words = len(part)
     for word in range(words):
         part[word] = edge[word] = 0

@@ -139,20 +139,20 @@ def _count_overlaps(
     for user in range(first, last):
         if start[user] == start[user + 1]:
             continue
-        mine = item[user_start[user] : user_start[user + 1]].view(np.uint32)
+        mine = item[user_start[user] : user_start[user + 1]]
         for i in mine:
             is_mine[i] = 1
         for pair in range(start[user], start[user + 1]):
             if overlap[pair] == 0:
                 continue
-            theirs = item[user_start[partner[pair]] : user_start[partner[pair] + 1]].view(np.uint32)
+            theirs = item[user_start[partner[pair]] : user_start[partner[pair] + 1]]
             both = 0
             if len(theirs) > _SEARCH_COST * len(mine):
                 for i in mine:
                     both += _holds(theirs, i)
             else:
                 for i in theirs:
-                    both += is_mine[i]
+                    both += is_mine[np.uint32(i)]
             value = shared[pair] / max(rated[user] + len(theirs) - both - shared[pair], 1)
             overlap[pair] = value if synchrony[pair] * value > theta else 0
         for i in mine:
@@ -160,7 +160,7 @@ def _count_overlaps(
 
 
 @kernel
-def _holds(ascending: Any, value: int) -> bool:
+def _holds(ascending: Ints, value: int) -> bool:
     low, high = 0, len(ascending) - 1
     while low < high:
         middle = (low + high) // 2
