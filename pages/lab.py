@@ -37,8 +37,8 @@ with comparing:
             format_func=METHOD_NAMES.__getitem__,
             key="lab-methods",
             persist_state="session",
-            help="Each runs with your present settings. KC-GCN and CBS get the true labels of the users they "
-            "ask about, and CBS is told how many attackers there are.",
+            help="Each runs with your present settings. KC-GCN and CBS get the true labels of the users that "
+            "KC-GCN asks about, and CBS is told how many attackers there are.",
         )
         outcomes = lab.on_request(
             "Plant and compare",

@@ -30,9 +30,8 @@ class Habits:
     @cached_property
     def tick(self) -> float:
         """The log's time resolution in seconds: 86,400 for dates."""
-        milliseconds = np.rint((self._sampled(self.time) - self.period[0]) * 1000).astype(np.int64)
-        step = float(np.gcd.reduce(milliseconds)) / 1000
-        return step or DAY
+        microseconds = np.rint((self._sampled(self.time) - self.period[0]) * 1e6).astype(np.int64)
+        return float(np.gcd.reduce(microseconds)) / 1e6 or DAY
 
     @cached_property
     def levels(self) -> Floats:
@@ -96,13 +95,17 @@ class Habits:
         step = np.interp(low + (stars - 1) / 4 * (high - low), self.levels, np.arange(len(self.levels)))
         return np.asarray(self.levels[(step + random.random(len(step))).astype(int)])
 
-    def campaign(self, days: float, random: Generator) -> tuple[float, float]:
-        """A start and a length in seconds, inside the log's period and likelier where traffic is heavier."""
+    def campaign(self, days: float, random: Generator, past: float = 0) -> tuple[float, float]:
+        """A start and a length in seconds, inside the log's period and likelier where traffic is heavier.
+
+        `past` is how many seconds of the log should come before it, where there is room.
+        """
         first, last = self.period
         length = min(days * DAY, last - first + self.tick)
         starts = self.time[random.integers(len(self.log), size=50)]
-        fitting = starts[starts + length <= last + self.tick]
-        return float(fitting[0]) if len(fitting) else first, length
+        earliest = self.on_tick(np.array(first + min(past, (last - first + self.tick - length) / 2)))
+        fitting = starts[(starts >= earliest) & (starts + length <= last + self.tick)]
+        return float(fitting[0] if len(fitting) else earliest), length
 
     def sessions(self, counts: Ints, start: float, length: float, random: Generator) -> Floats:
         """Times within a campaign for accounts with these numbers of ratings, account after account.

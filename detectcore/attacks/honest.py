@@ -73,7 +73,7 @@ def _check(
     for name, value in sizes.items():
         if not value >= 1:
             raise DetectcoreError(f"The number of {name} must be 1 or more, not {value}.")
-    if not scale[0] < scale[1]:
+    if not 0 < scale[1] - scale[0] < np.inf:
         raise DetectcoreError(f"A scale runs from low to high, not from {scale[0]} to {scale[1]}.")
     if n_users * ratings_per_user > MAX_RATINGS or n_items > MAX_RATINGS // 20 or days > 36_500:
         raise TooLargeError(
@@ -137,11 +137,13 @@ def _everyday_log(
     counts = np.minimum(1 + random.poisson(appetite), (n_items + 1) // 2).astype(np.int32)
     total = int(counts.sum())
     columns: list[NDArray[Any]] = [np.empty(total, kind) for kind in (np.int32, np.int32, float, float)]
+    span = scale[1] - scale[0]
+    levels = np.linspace(*scale, 1 + int(np.clip(span if span % 1 == 0 else 2 * span, 1, 1000)))  # or halves
     step, filled = max(1, int(_CHUNK / ratings_per_user)), 0
     for first in range(0, n_users, step):
         report("Generating ratings", first / n_users)
         user, item, stars, time = _ratings(counts[first : first + step], catalogue, random)
-        rating = np.clip(np.rint(scale[0] + (stars - 1) / 4 * (scale[1] - scale[0])), *scale) + 0.0
+        rating = levels[np.clip(np.rint((stars - 1) / 4 * (len(levels) - 1)), 0, len(levels) - 1).astype(int)]
         for column, values in zip(columns, (user + first, item, rating, time), strict=True):
             column[filled : filled + len(user)] = values
         filled += len(user)

@@ -110,7 +110,7 @@ class Planter:
             attack = replace(attack, model=_MIXED[number % len(_MIXED)])
         habits, random, size = self.habits, self.random, attack.size
         side = PUSH if attack.direction == "push" else NUKE
-        start, length = habits.campaign(attack.days, random)
+        start, length = habits.campaign(attack.days, random, 0 if attack.accounts == "new" else 2 * _AGED_BY)
         targets = self._targets(attack, start)
         members = self._members(attack, targets, start)
         count, aged = attack.filler_count(len(habits.items_by_age)), attack.accounts == "aged"

@@ -124,6 +124,8 @@ def _honest(arguments: Namespace) -> "RatingLog":
 
     changes = _honest_changes(arguments)
     if arguments.log is None:
+        if arguments.columns or arguments.period or arguments.date_order or arguments.one_item:
+            raise DetectcoreError("--columns, --period, --date-order and --one-item need a LOG to read.")
         scale, timed = arguments.scale or (1, 5), not arguments.ignore_times
         days = changes.pop("history", 730)
         return honest_log(**changes, days=days, scale=scale, timed=timed, seed=arguments.seed)

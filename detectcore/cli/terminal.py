@@ -83,7 +83,7 @@ def check_output(path: str | None, keep: Iterable[str | Path | None], also: str 
     if (suffix := Path(path).suffix.lower()) in _OTHER_FORMATS - {also}:
         raise DetectcoreError(f"This output is not written as {suffix}, so {path} would mislead. Rename it.")
     if target.is_dir():
-        raise DetectcoreError(f"{path} is a folder. Give the name of a file to write.")
+        raise DetectcoreError(f"{path or target} is a folder. Give the name of a file to write.")
     if not Path(path).exists() and not (target.parent.is_dir() and os.access(target.parent, os.W_OK)):
         raise DetectcoreError(f"Cannot write {path}: its folder does not exist or is not writable.")
 

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
@@ -50,7 +49,6 @@ _KINDS = {
     "single-aop": ("Single profiles: popular items", "Average fillers among the more popular items."),
 }
 _LONGEST_SHARE = 5  # times the mean profile; past that, the papers' 2% of the items is no disguise
-_CURVE_POINTS = 400
 _KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
@@ -125,6 +123,16 @@ def show_comparison(outcomes: Sequence[Outcome]) -> None:
     if measured:
         _show_figures(outcomes)
     for outcome in outcomes:
+        if outcome.metrics and (anyway := outcome.flagged_anyway):
+            hits, others = (
+                outcome.metrics.precision * outcome.metrics.flagged,
+                outcome.metrics.flagged - anyway,
+            )
+            st.caption(
+                f"{METHOD_NAMES[outcome.method]} flags {wording.counted(anyway, 'account')} even with "
+                "nothing planted. They count as false alarms here, but may be real attackers."
+                + (f" Without them, its precision is {hits / others:.3f}." if others else "")
+            )
         if outcome.problem:
             st.warning(f"{METHOD_NAMES[outcome.method]} could not run. {text.plain(outcome.problem)}")
     if not measured:
@@ -133,7 +141,7 @@ def show_comparison(outcomes: Sequence[Outcome]) -> None:
     for place, (x, y, title) in zip(st.columns(2), charts, strict=True):
         figure = go.Figure(layout={"title": title})
         for method, metrics in measured.items():
-            points = _thinned(metrics.curve)
+            points = metrics.curve
             figure.add_scatter(
                 x=[0, *points[x]],
                 y=[points[y].iloc[0] if y == "precision" else 0, *points[y]],
@@ -192,12 +200,3 @@ def _show_figures(outcomes: Sequence[Outcome]) -> None:
     }
     table = pd.DataFrame(rows)[["method", *columns]]
     st.dataframe(table, hide_index=True, placeholder="", column_config={"method": "Method", **config})
-
-
-def _thinned(curve: pd.DataFrame) -> pd.DataFrame:
-    """A few hundred points, spaced evenly along the curve."""
-    travelled = (
-        curve["recall"] + curve["false_alarm_rate"] + curve["precision"].diff().abs().cumsum()
-    ).fillna(0)
-    chosen = np.searchsorted(travelled, np.linspace(0, travelled.iloc[-1], _CURVE_POINTS))
-    return curve.iloc[np.unique(np.minimum(chosen, len(curve) - 1))]

@@ -10,20 +10,21 @@ import pandas as pd
 from detectcore.attacks.extend import subset
 from detectcore.attacks.plant import Planted
 from detectcore.detectors.run import detect
-from detectcore.errors import DetectcoreError
+from detectcore.errors import DetectcoreError, NeedsLabelsError
 from detectcore.lab.metrics import Metrics
 from detectcore.lab.protocol import NEEDS_LABELS, run_trial
 from detectcore.log.model import RatingLog
 from detectcore.progress import report
 from detectcore.settings import Settings
 
-THETAS = (0.001, 0.005, 0.01, 0.02, 0.05, 0.1)
+THETAS = (0.001, 0.01, 0.02, 0.05, 0.1, 0.5)
 CLIQUE_SIZES = (3, 4, 5)
+_CURVE_POINTS = 400
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """A method's figures, or why it could not run. It holds no log, so it is cheap to keep."""
+    """A method's figures, or why it could not run. It holds no log and a thinned curve, so it is small."""
 
     method: str
     metrics: Metrics | None = None
@@ -46,9 +47,10 @@ def compare(
                 before = log.users[detect(log, method, settings=settings, seed=seed).flagged]
                 false_alarms = planted.log.users[trial.result.flagged & ~planted.is_attacker]
                 anyway = int(false_alarms.isin(before).sum())
-            outcomes.append(Outcome(method, trial.metrics, anyway))
+            metrics = replace(trial.metrics, curve=_thinned(trial.metrics.curve))
+            outcomes.append(Outcome(method, metrics, anyway))
         except DetectcoreError as error:
-            outcomes.append(Outcome(method, problem=str(error)))
+            outcomes.append(Outcome(method, problem=_cause(error)))
     return outcomes
 
 
@@ -68,7 +70,7 @@ def sweep(
         try:
             rows.append(run_trial(planted, "kc-gcn", tried, seed=seed).metrics.figures() | {"problem": ""})
         except DetectcoreError as error:
-            rows.append({"problem": str(error)})
+            rows.append({"problem": _cause(error)})
     figures = pd.DataFrame(rows).reindex(columns=["precision", "recall", "f1", "labelled", "problem"])
     return pd.DataFrame(grid, columns=["theta", "k"]).join(figures)
 
@@ -77,3 +79,18 @@ def without_users(log: RatingLog, users: Sequence[str]) -> RatingLog:
     """The log without these accounts, so that known attackers do not count as false alarms."""
     kept = ~np.isin(log.user, log.user_codes(users))
     return log if kept.all() else subset(log, kept)
+
+
+def _cause(error: DetectcoreError) -> str:
+    if isinstance(error, NeedsLabelsError):  # its own advice, to label someone, does not apply here
+        return "The users it asked about did not include both a planted attacker and a genuine user."
+    return str(error)
+
+
+def _thinned(curve: pd.DataFrame) -> pd.DataFrame:
+    """A few hundred points, spaced evenly along the curve."""
+    travelled = (
+        curve["recall"] + curve["false_alarm_rate"] + curve["precision"].diff().abs().cumsum()
+    ).fillna(0)
+    chosen = np.searchsorted(travelled, np.linspace(0, travelled.iloc[-1], _CURVE_POINTS))
+    return curve.iloc[np.unique(np.minimum(chosen, len(curve) - 1))]

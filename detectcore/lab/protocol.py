@@ -32,12 +32,13 @@ def run_trial(
     """Run a method and score it on the users whose labels it was not given.
 
     It gets the true labels of `n_labels` users that `suggest` asks for. Unset, a method that needs labels
-    gets all it asks for and the others get none. CBS alone is told how many attackers there are, as in its
-    paper. Raises the method's DetectcoreError if it cannot run.
+    gets all it asks for and the others get none. As in the KC-GCN paper, CBS gets KC-GCN's labels (where
+    the log has times) and is told how many attackers there are. Raises if the method cannot run.
     """
     attackers, labels = set(planted.attackers), {}
     if n_labels is not None or method in NEEDS_LABELS:
-        labels = asked_labels(planted.log, attackers.__contains__, method, n_labels, settings, seed)
+        asker = "kc-gcn" if method == "cbs" and planted.log.time is not None else method
+        labels = asked_labels(planted.log, attackers.__contains__, asker, n_labels, settings, seed)
     result = detect(planted.log, method, labels, settings, seed)
     if method == "cbs":
         result = cbs.told(result, len(attackers))

@@ -41,6 +41,10 @@ def test_sizes_and_long_tails():
     assert (sparse.user_count == 1).mean() > 0.75
 
 
+def test_half_stars():
+    assert list(np.unique(honest_log(500, scale=(0.5, 5)).rating) * 2) == list(range(1, 11))
+
+
 def test_people_rate_in_sessions():
     gaps = LOG.to_frame().sort_values("time").groupby("user")["time"].diff().dropna().dt.total_seconds()
     assert 0.5 < (gaps < 600).mean() < 0.8

@@ -110,7 +110,7 @@ def test_aged_accounts_have_a_past_and_hijacked_ones_are_real():
     planted = plant(LOG, Attack.named("aged"))
     frame = added(planted)
     first_vote = frame.query("target").groupby("user")["time"].min()
-    assert ((first_vote - frame.groupby("user")["time"].min()).dt.days > 20).mean() > 0.85
+    assert ((first_vote - frame.groupby("user")["time"].min()).dt.days > 20).mean() > 0.95
     hijacked = plant(LOG, Attack.named("hijacked"))
     assert hijacked.log.users.equals(LOG.users)
     assert len(hijacked.added) == 600
@@ -149,6 +149,11 @@ def test_ratings_keep_the_logs_steps(scale, ratings, direction):
     assert set(planted.log.rating) == set(ratings)
     assert planted.log.time is None
     assert set(added(planted).query("target")["rating"]) == {scale[direction == "push"]}
+
+
+def test_times_finer_than_a_millisecond_stay_so():
+    planted = plant(replace(LOG, time=LOG.time + LOG.item * 1e-5), Attack())
+    assert len(set(np.rint(planted.log.time[planted.added] % 1 * 1e5) % 100)) == 100
 
 
 def test_numbered_users_are_followed_by_the_next_numbers():

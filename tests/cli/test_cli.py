@@ -184,6 +184,7 @@ def test_simulate_can_hide_the_ids(run):
         ("simulate --out a.csv --answers a.csv", "overwrite"),
         ("simulate log.csv --users 9 --out a.csv", "--users"),
         ("simulate --fillers 0.02 --out a.csv", "fillers must be"),
+        ("simulate --period 2024-01-01, --out a.csv", "need a LOG"),
         ("app --port 0", "--port"),
         ("bake", "bake"),
     ],
