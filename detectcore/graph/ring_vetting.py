@@ -146,7 +146,9 @@ class Vetting:
         # Cover ratings are often drawn evenly, and then coincide on obscure items.
         share = np.maximum((log.item_count[items] - seen + 1) / len(log), 1 / log.n_items)
         expected = -size * np.expm1(-share * len(other_items) / size)
-        return float(np.maximum(surprise(seen - 1, expected) - 3, 0)[np.isin(items, rated_otherwise)].sum() / size)
+        return float(
+            np.maximum(surprise(seen - 1, expected) - 3, 0)[np.isin(items, rated_otherwise)].sum() / size
+        )
 
 
 def _contrast(alike: Bools, suspect: Bools, traffic: float, usual: float) -> float:

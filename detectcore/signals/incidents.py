@@ -101,58 +101,64 @@ def _find_bursts(
     longest: int,
     surroundings: int,
     least: float,
-) -> list[tuple[float, float, float, float, float, float]]:
+) -> list[tuple[int, int, int, int, float, float]]:
     """item, side, begin, end (places in `ticks`), expected and strength of each burst; none overlap."""
     found = []
-    n_ticks = len(traffic) - 1
     for item in range(start, stop):
-        tick = ticks[item_start[item] : item_start[item + 1]]
-        if len(tick) < _FEWEST_RATINGS:
-            continue
+        offset, limit = item_start[item], item_start[item + 1]
         for side in (PUSH, NUKE):
-            votes = np.zeros(len(tick) + 1, dtype=np.int64)
-            votes[1:] = np.cumsum(sides[item_start[item] : item_start[item + 1]] == side)
-            strength, expected, ends = np.zeros(len(tick)), np.zeros(len(tick)), np.zeros(len(tick), np.int64)
-            width = 1
-            while width <= min(longest, n_ticks // 3) and votes[-1] >= _FEWEST_RATINGS:
-                end, margin = 0, max(3 * width, surroundings)
-                for begin in range(len(tick)):
-                    while end < len(tick) and tick[end] < tick[begin] + width:
-                        end += 1
-                    seen = votes[end] - votes[begin]
-                    if seen < _FEWEST_RATINGS or (begin and tick[begin - 1] == tick[begin]):
-                        continue
-                    first, after = np.int64(tick[begin]), tick[end - 1] + 1
-                    chance = _exposure(traffic, first, after, end - begin, len(tick))
-                    rate = (votes[-1] - seen + 0.5) / max(traffic[-1] - chance, 1.0)
-                    if _burst_strength(seen, rate * chance) <= max(least, strength[begin]):
-                        continue
-                    # A launch fades slowly and a hit builds up; a campaign starts and stops.
-                    for low, high in ((max(first - margin, 0), first), (after, min(after + margin, n_ticks))):
-                        a, b = np.searchsorted(tick, low), np.searchsorted(tick, high)
-                        nearby = _exposure(traffic, low, high, b - a, len(tick))
-                        rate = max(rate, (votes[b] - votes[a]) / max(nearby, chance))
-                    nats = _burst_strength(seen, rate * chance)
-                    if nats > max(least, strength[begin]):
-                        strength[begin], expected[begin], ends[begin] = nats, rate * chance, end
-                width *= 2
-            while strength.max() > 0:
-                begin = strength.argmax()
-                offset, end = item_start[item], ends[begin]
-                found.append(
-                    (
-                        float(item),
-                        float(side),
-                        float(offset + begin),
-                        float(offset + end),
-                        expected[begin],
-                        strength[begin],
-                    )
-                )
+            votes = np.zeros(limit - offset + 1, dtype=np.int64)
+            for place in range(limit - offset):
+                votes[place + 1] = votes[place] + (sides[offset + place] == side)
+            if votes[-1] < _FEWEST_RATINGS:
+                continue
+            merit, expected, ends = _best_bursts(
+                ticks[offset:limit], votes, traffic, longest, surroundings, least
+            )
+            while merit.max() > 0:
+                begin = merit.argmax()
+                end = ends[begin]
+                strength = _burst_strength(votes[end] - votes[begin], expected[begin])
+                found.append((item, side, offset + begin, offset + end, expected[begin], strength))
                 for other in range(end):
                     if ends[other] > begin:
-                        strength[other] = 0
+                        merit[other] = 0
     return found
+
+
+@kernel
+def _best_bursts(
+    tick: Ints, votes: Ints, traffic: Ints, longest: int, surroundings: int, least: float
+) -> tuple[Floats, Floats, Ints]:
+    """For each of an item's ratings: the merit, expectation and end of the best burst that it begins."""
+    n_ticks, size = len(traffic) - 1, len(tick)
+    merit, expected, ends = np.zeros(size), np.zeros(size), np.zeros(size, dtype=np.int64)
+    width = 1
+    while width <= min(longest, n_ticks // 3):
+        end, margin = 0, max(3 * width, surroundings)
+        for begin in range(size):
+            while end < size and tick[end] < tick[begin] + width:
+                end += 1
+            seen = votes[end] - votes[begin]
+            if seen < _FEWEST_RATINGS or (begin and tick[begin - 1] == tick[begin]):
+                continue
+            first, after = np.int64(tick[begin]), tick[end - 1] + 1
+            chance = _exposure(traffic, first, after, end - begin, size)
+            rate = (votes[-1] - seen + 0.5) / max(traffic[-1] - chance, 1.0)
+            if _burst_strength(seen, rate * chance) <= least:
+                continue
+            # A launch fades slowly and a hit builds up; a campaign starts and stops.
+            for low, high in ((max(first - margin, 0), first), (after, min(after + margin, n_ticks))):
+                a, b = np.searchsorted(tick, low), np.searchsorted(tick, high)
+                rate = max(
+                    rate, (votes[b] - votes[a]) / max(_exposure(traffic, low, high, b - a, size), chance)
+                )
+            strength = _burst_strength(seen, rate * chance)
+            # Counting the ratings again favours a whole burst over its peak.
+            if strength > least and strength + 2 * seen > merit[begin]:
+                merit[begin], expected[begin], ends[begin] = strength + 2 * seen, rate * chance, end
+        width *= 2
+    return merit, expected, ends
 
 
 @kernel
