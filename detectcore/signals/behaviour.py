@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 
 from detectcore.arrays import Bools, Floats, Ints
 from detectcore.cache import stage
-from detectcore.log.model import DAY, NUKE, PUSH, RatingLog
+from detectcore.log.model import DAY, RatingLog
 from detectcore.signals.company import CROWD_DAYS, NEAREST, crowd, lockstep, votes
 
 
@@ -136,18 +136,6 @@ BEHAVIOURS = {
         "Share of extreme ratings",
         "The share of the user's ratings in the top or bottom eighth of the scale: 1 or 5 of five stars.",
         lambda log: _user_mean(log, np.abs(log.stars - 3) >= 1.5),
-        ".0%",
-    ),
-    "low_share": Behaviour(
-        "Share of low ratings",
-        "The share of the user's ratings in the bottom quarter of the scale.",
-        lambda log: _user_mean(log, log.side == NUKE),
-        ".0%",
-    ),
-    "high_share": Behaviour(
-        "Share of high ratings",
-        "The share of the user's ratings in the top quarter of the scale.",
-        lambda log: _user_mean(log, log.side == PUSH),
         ".0%",
     ),
     "spread": Behaviour(

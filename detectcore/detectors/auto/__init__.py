@@ -13,33 +13,40 @@ from detectcore.detectors.base import UNLABELLED, Assessment, Task
 from detectcore.graph.rings import find_rings
 
 _BATCH = 20
+_MOST_ABOUT_RINGS = 15
 _STEEPNESS = 4
+# The wrong verdicts that a question about a ring should mend; more once the learner has many at stake.
+_WORTH_ASKING, _WORTH_INTERRUPTING = 0.2, 3.0
 
 
 def assess(task: Task) -> Assessment:
     """A user reaches 0.5 as a ring's member, or when the labels support the learner. The rest are ranked."""
-    log, labels = task.log, task.labels
-    opinion = ring_opinion(find_rings(log, task.settings.direction), labels)
-    lesson = learn(log, labels, task.seed)
-    accused = accusations(task, lesson.lean, opinion.in_ring)
-    chance = expit(_STEEPNESS * lesson.lean.astype(float))
-    assessed = log.user_count > 0
+    evidence = _evidence(task)
+    opinion, lean, accused = evidence.opinion, evidence.lesson.lean, evidence.accused
+    chance = expit(_STEEPNESS * (lean + opinion.score * ~opinion.in_ring))
+    score = np.maximum(np.where(accused, chance, chance / (1 + chance)), opinion.score * opinion.in_ring)
+    assessed = task.log.user_count > 0
     return Assessment(
-        score=np.maximum(np.where(accused, chance, chance / (1 + chance)), opinion.score) * assessed,
+        score=score * assessed,
         assessed=assessed,
-        explain=Evidence(log, labels, opinion, lesson, accused).explain,
+        explain=evidence.explain,
         groups=[ring for ring, sure in zip(opinion.rings, opinion.confidence, strict=True) if sure >= 0.5],
-        notes=support_notes(labels, accused, opinion.in_ring),
+        notes=support_notes(task.labels, accused, opinion.in_ring),
     )
 
 
 def suggest(task: Task, n: int | None) -> Ints:
     """Members of doubtful rings, for up to half of the batch; then the users who teach the learner most."""
-    log, n = task.log, _BATCH if n is None else n
-    opinion = ring_opinion(find_rings(log, task.settings.direction), task.labels)
-    about_rings = ring_questions(opinion, task.labels)[: (n + 1) // 2]
-    is_open = (task.labels == UNLABELLED) & (log.user_count > 0)
+    evidence, n = _evidence(task), _BATCH if n is None else n
+    worth = _WORTH_INTERRUPTING if evidence.accused.any() else _WORTH_ASKING
+    about_rings = ring_questions(evidence.opinion, task.labels, worth)[: min((n + 1) // 2, _MOST_ABOUT_RINGS)]
+    is_open = (task.labels == UNLABELLED) & (task.log.user_count > 0)
     is_open[about_rings] = False
-    lesson = learn(log, task.labels, task.seed)
-    others = learner_questions(log, lesson, np.flatnonzero(is_open), n - len(about_rings), task.seed)
-    return np.concatenate((about_rings, others))
+    room = n - len(about_rings)
+    return np.append(about_rings, learner_questions(task, evidence.lesson, np.flatnonzero(is_open), room))
+
+
+def _evidence(task: Task) -> Evidence:
+    opinion = ring_opinion(find_rings(task.log, task.settings.direction), task.labels)
+    lesson = learn(task.log, task.labels, task.seed)
+    return Evidence(task.log, task.labels, opinion, lesson, accusations(task, lesson.lean, opinion.in_ring))

@@ -19,13 +19,14 @@ from detectcore.kernels import map_chunks
 from detectcore.log.model import RatingLog
 
 MAX_LABELS = 1200
+_RARE_CLASS_LABELS = 100
 _MAX_ANCHORS = 256
-_BASE, _SUSPICION_WEIGHT = -0.6, 0.2
-_ITEM_WEIGHT = 0.5
-_NOISES = (10.0, 3.0, 1.0, 0.3)
-_NOISE_SLACK = 1.0
-_CHUNK = 8192
-_GAMMA = 0.5
+_USUAL_LEAN, _SUSPICION_WEIGHT = -0.6, 0.2
+_ITEM_WEIGHT = 0.75  # of rating the same items, beside 1 for behaving alike
+PRIOR_VARIANCE = 1 + _ITEM_WEIGHT
+_NOISES = (15.0, 5.0, 1.5, 0.4)
+_NOISE_SLACK = 1.0  # nats
+_CHUNK = 4096
 
 
 @dataclass(frozen=True)
@@ -41,15 +42,11 @@ class Lesson:
     noise: float
 
 
-def prior_lean(log: RatingLog) -> Floats:
-    return _BASE + _SUSPICION_WEIGHT * suspicion(log)
-
-
 @stage
 def learn(log: RatingLog, labels: Ints, seed: int) -> Lesson:
     """Costs the cube of the labels used, plus users × at most 256."""
     random = np.random.default_rng(seed)
-    examples, lean = _examples(labels, random), prior_lean(log)
+    examples, lean = _examples(labels, random), _USUAL_LEAN + _SUSPICION_WEIGHT * suspicion(log)
     if not len(examples):
         return Lesson(lean, examples, np.empty(0), np.empty((0, 0)), _NOISES[-1])
     target = np.where(labels[examples] == ATTACKER, 1.0, -1.0)
@@ -85,17 +82,11 @@ def likeness(log: RatingLog, users: Ints, others: Ints) -> Floats:
     return _closeness(profiles(log, users), profiles(log, others)) + _ITEM_WEIGHT * shared
 
 
-def distance(rows: Floats, others: Floats) -> Floats:
-    """The mean squared difference of each of `rows` from each of `others`."""
-    table = rows @ (others.T * (-2 / rows.shape[1]))
-    table += np.square(rows).mean(axis=1, keepdims=True)
-    table += np.square(others).mean(axis=1)
-    return table
-
-
 def _closeness(rows: Floats, others: Floats) -> Floats:
-    table = distance(rows, others)
-    table *= -_GAMMA
+    """exp(-d / 2), where d is the mean squared difference of each of `rows` from each of `others`."""
+    table = rows @ (others.T / rows.shape[1])
+    table -= np.square(rows).mean(axis=1, keepdims=True) / 2
+    table -= np.square(others).mean(axis=1) / 2
     return np.exp(table, out=table)
 
 
@@ -103,7 +94,9 @@ def _examples(labels: Ints, random: np.random.Generator) -> Ints:
     """Every labelled user, or past MAX_LABELS a random share that leaves a rare class some room."""
     classes = [random.permutation(np.flatnonzero(labels == label)) for label in (ATTACKER, GENUINE)]
     share = MAX_LABELS / max(sum(map(len, classes)), 1)
-    return np.sort(np.concatenate([users[: max(int(share * len(users)), 100)] for users in classes]))
+    return np.sort(
+        np.concatenate([users[: max(int(share * len(users)), _RARE_CLASS_LABELS)] for users in classes])
+    )
 
 
 def _likely_noise(spectrum: Floats, residual: Floats) -> float:

@@ -4,20 +4,18 @@ import numpy as np
 from scipy.special import ndtr
 
 from detectcore.arrays import Floats, Ints
-from detectcore.detectors.auto.learner import Lesson, likeness
+from detectcore.detectors.auto.learner import PRIOR_VARIANCE, Lesson, likeness
 from detectcore.detectors.auto.ring_opinion import RingOpinion
-from detectcore.detectors.base import UNLABELLED
-from detectcore.log.model import RatingLog
+from detectcore.detectors.base import UNLABELLED, Task
 
-_SHORTLIST, _POOL = 1000, 600
+_SHORTLIST, _POOL = 1000, 300
 _MOST_PLANNED = 300
-_WORTH_ASKING = 0.2
-_SHARP = 0.5
-_TEMP = 1.0
+_ROUND = 10
+_SPREAD = 0.3  # of a lean, for each unit of the process's own standard deviation
 
 
-def ring_questions(opinion: RingOpinion, labels: Ints) -> Ints:
-    """Members whose answer would settle the most doubtful verdicts, those first."""
+def ring_questions(opinion: RingOpinion, labels: Ints, least: float) -> Ints:
+    """Members whose answer should mend at least `least` wrong verdicts, the most first."""
     users, worth = [np.empty(0, dtype=np.int64)], [np.empty(0)]
     for number, (ring, confidence) in enumerate(zip(opinion.rings, opinion.confidence, strict=True)):
         is_open = (labels[ring.members] == UNLABELLED) & (opinion.ring_of[ring.members] == number)
@@ -29,12 +27,12 @@ def ring_questions(opinion: RingOpinion, labels: Ints) -> Ints:
             users.append(ring.members[is_open])
             worth.append(settled)
     settled = np.concatenate(worth)
-    return np.concatenate(users)[np.argsort(-settled, kind="stable")[: (settled >= _WORTH_ASKING).sum()]]
+    return np.concatenate(users)[np.argsort(-settled, kind="stable")[: (settled >= least).sum()]]
 
 
-def learner_questions(log: RatingLog, lesson: Lesson, open_users: Ints, n: int, seed: int) -> Ints:
+def learner_questions(task: Task, lesson: Lesson, open_users: Ints, n: int) -> Ints:
     """Up to `n` of `open_users`: doubtful ones who stand for many others, and unlike each other."""
-    random = np.random.default_rng([seed, len(lesson.examples)])
+    log, random = task.log, np.random.default_rng([task.seed, len(lesson.examples)])
     nearest_line = open_users[_least(np.abs(lesson.lean[open_users]), max(n, _SHORTLIST))]
     drawn = random.choice(open_users, min(_SHORTLIST, len(open_users)), replace=False)
     users = np.union1d(nearest_line[:_SHORTLIST], drawn)
@@ -42,12 +40,16 @@ def learner_questions(log: RatingLog, lesson: Lesson, open_users: Ints, n: int, 
         return users
     known = likeness(log, users, lesson.examples)
     explained = known @ lesson.precision.astype(np.float32)
-    variance = np.maximum(likeness(log, users[:1], users[:1]).item() - (explained * known).sum(axis=1), 1e-6)
-    doubt = ndtr(-np.abs(lesson.lean[users]) / np.sqrt(variance) / _SHARP)
-    pool = _least(random.exponential(size=len(users)) ** _TEMP / (doubt + 1e-9), _POOL)
+    variance = np.maximum(PRIOR_VARIANCE - (explained * known).sum(axis=1), 1e-6)
+    # A batch that dwarfs the labels so far will move the line a long way, so it must range more widely.
+    spread = _SPREAD * max(1, n / (len(lesson.examples) + _ROUND))
+    doubt = ndtr(-np.abs(lesson.lean[users]) / np.sqrt(variance) / spread)
+    planned = min(n, _MOST_PLANNED)
+    # A draw weighted by doubt, since the most doubtful alone would all be of one kind.
+    pool = _least(random.exponential(size=len(users)) / (doubt + 1e-9) ** 2, _POOL + planned)
     covariance = likeness(log, users[pool], users[pool]) - explained[pool] @ known[pool].T
-    planned = users[pool][_most_telling(covariance, doubt[pool], lesson.noise, min(n, _MOST_PLANNED))]
-    return np.concatenate((planned, nearest_line[~np.isin(nearest_line, planned)]))[:n]
+    chosen = users[pool][_most_telling(covariance, doubt[pool], lesson.noise, planned)]
+    return np.concatenate((chosen, nearest_line[~np.isin(nearest_line, chosen)]))[:n]
 
 
 def _least(values: Floats, count: int) -> Ints:

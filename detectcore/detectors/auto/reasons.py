@@ -25,6 +25,7 @@ class Evidence:
     opinion: RingOpinion
     lesson: Lesson
     accused: Bools
+    """The users whom the learner flags."""
 
     def explain(self, users: Ints) -> list[str]:
         users = np.asarray(users, dtype=np.int64)
