@@ -1,5 +1,6 @@
 """A case: one group or one incident, as the ratings that someone must judge."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 
 import numpy as np
@@ -64,12 +65,18 @@ def group_case(result: Result, number: int) -> Case:
 
 def incident_case(result: Result, number: int) -> Case:
     log, row = result.task.log, result.incidents.iloc[number - 1]
-    targets, side = np.array([log.items.searchsorted(row["item"])]), SIDES[row["direction"]]
+    targets, side = np.array([code_of(log.items, row["item"])]), SIDES[row["direction"]]
     span = pd.Timestamp(row["start"]).timestamp(), pd.Timestamp(row["end"]).timestamp()
     ratings = log.ratings_of(targets)
     ratings = within(log, ratings[log.side[ratings] == side], span)
     facts = np.unique(log.user[ratings]), targets, side, ratings, float(row["strength"]), row["reason"]
     return Case(*facts, log, INCIDENT, number)
+
+
+def code_of(ids: "pd.Index[str]", name: str) -> int | None:
+    """One id's code. Ids are sorted, so a binary search spares a pass over millions of them."""
+    place = bisect_left(ids, name)
+    return place if place < len(ids) and ids[place] == name else None
 
 
 def within(log: RatingLog, ratings: Ints, span: tuple[float, float] | None) -> Ints:

@@ -42,9 +42,13 @@ class Findings:
     @cached_property
     def headline(self) -> str:
         campaigns, flagged = len(self.result.campaigns), int(self.result.flagged.sum())
+        if not flagged:
+            incidents = len(self.result.incidents)
+            return "No account flagged" + (
+                f", but {wording.counted(incidents, 'incident')} found" if incidents else ""
+            )
         if not campaigns:
-            accounts = wording.counted(flagged, "account")
-            return f"{accounts} flagged, in no campaign" if flagged else "No account is flagged"
+            return f"{wording.counted(flagged, 'account')} flagged, in no campaign"
         return (
             f"{wording.counted(campaigns, 'campaign')} on {wording.counted(len(self.targets), 'item')}, "
             f"{wording.counted(flagged, 'account')} flagged"

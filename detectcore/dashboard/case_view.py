@@ -128,7 +128,7 @@ def _card(findings: Findings, case: Case, decision: Decision | None) -> str:
     size, what = wording.counted(len(case.members), "account"), wording.counted(len(case.targets), "item")
     when = wording.day(case.span[0]) if case.span else ""
     if case.kind == INCIDENT and len(case.targets):
-        what, when = when, text.plain(short(case.target_ids[0], 26))
+        what, when = when, text.plain(f"on {short(case.target_ids[0], 24)}")
         if not decision and (group := findings.group_behind(case)):
             badge += f" :gray-badge[group {group}]"
     return f"**{case.name}** {arrow} {badge}  \n{size} · {what}  \n{when}"

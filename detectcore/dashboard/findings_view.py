@@ -39,7 +39,7 @@ def run_method(session: Session) -> Findings | None:
 
 def answer(session: Session, findings: Findings) -> None:
     words, slider = st.columns([3, 1], gap="medium")
-    with words.container(gap=None):
+    with words.container(gap="small"):
         st.title(findings.headline, anchor=False)
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             _facts(findings)
@@ -49,7 +49,7 @@ def answer(session: Session, findings: Findings) -> None:
 
 def _facts(findings: Findings) -> None:
     result = findings.result
-    st.caption(findings.coverage, width="content")
+    st.markdown(f":small[{findings.coverage}]", width="content")
     if not result.flagged.any():
         st.badge("Not proof of a clean log", color="orange", help="Flagged users says what to try.")
     if findings.newly_flagged is not None:
@@ -133,7 +133,9 @@ def flagged_users(session: Session, findings: Findings) -> None:
 
     def rows(page: slice) -> pd.DataFrame:
         table = result.user_rows(users[page])[["user", "score", "group", "label", "reason"]]
-        return table.assign(reason=result.assessment.explain(users[page])) if shown == _NEAR else table
+        if shown == _NEAR:
+            return table.assign(reason=result.assessment.explain(users[page])).drop(columns="group")
+        return table
 
     if len(users):
         id_table(rows, f"users-{shown}", total=len(users))

@@ -1,6 +1,5 @@
 """Look up any user or item: the two panels, the sidebar's box, and tables whose ids open them."""
 
-from bisect import bisect_left
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ import streamlit as st
 from detectcore import wording
 from detectcore.arrays import Ints
 from detectcore.cases import evidence, subjects
-from detectcore.cases.case import GROUP, INCIDENT
+from detectcore.cases.case import GROUP, INCIDENT, code_of
 from detectcore.cases.findings import Findings
 from detectcore.cases.original import in_time_order, rating_rows
 from detectcore.dashboard import case_charts, text, theme
@@ -67,7 +66,7 @@ def user_panel(
 
     Without `show_score` nothing gives the method's verdict away. `narrow` stacks the parts. It never trains.
     """
-    code = _code(session.log.users, user)
+    code = code_of(session.log.users, user)
     if code is None:
         st.info(f"The log has no user {text.code(user)}. Ids are text: check spaces and leading zeros.")
         return
@@ -116,7 +115,7 @@ def user_panel(
 
 def item_panel(session: Session, item: str, key: str = "item") -> None:
     """Was this one attacked? Its mean and rank with and without the flagged users, and its bursts."""
-    listed = _code(session.log.items, item)
+    listed = code_of(session.log.items, item)
     if listed is None:
         st.info(f"The log has no item {text.code(item)}. Ids are text: check spaces and leading zeros.")
         return
@@ -191,7 +190,7 @@ def lookup_box(session: Session) -> None:
 def _dialog(session: Session) -> None:
     kind, name = st.session_state[SUBJECT]
     ids = {USER: session.log.users, ITEM: session.log.items}
-    kinds = [kind] if kind else [each for each in ids if _code(ids[each], name) is not None]
+    kinds = [kind] if kind else [each for each in ids if code_of(ids[each], name) is not None]
     if len(kinds) > 1:
         kinds = [
             st.segmented_control("This id is both a user and an item", kinds, default=USER, required=True)
@@ -236,9 +235,3 @@ def _effect(row: "pd.Series[Any]") -> None:
             delta_color="off",
             delta_arrow="off",
         )
-
-
-def _code(ids: "pd.Index[str]", name: str) -> int | None:
-    # Ids are sorted; a binary search spares a pass over millions of them.
-    place = bisect_left(ids, name)
-    return place if place < len(ids) and ids[place] == name else None
