@@ -11,9 +11,10 @@ from detectcore.cases.case import GROUP, INCIDENT, Case
 from detectcore.cases.decisions import Decision
 from detectcore.cases.evidence import against_chance, short
 from detectcore.cases.findings import Findings
-from detectcore.dashboard import case_actions, case_evidence, text
+from detectcore.dashboard import text
 from detectcore.dashboard.controls import bound
-from detectcore.dashboard.findings_view import nothing_found
+from detectcore.dashboard.findings import case_actions, case_evidence
+from detectcore.dashboard.findings.overview import nothing_found
 from detectcore.dashboard.lookup import chosen_case_key
 from detectcore.dashboard.session import Session
 from detectcore.log.model import PUSH

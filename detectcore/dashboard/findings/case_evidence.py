@@ -13,7 +13,7 @@ from detectcore.cases.contrasts import compare
 from detectcore.cases.findings import Findings
 from detectcore.cases.original import in_time_order
 from detectcore.dashboard import case_charts, text, theme
-from detectcore.dashboard.findings_view import items_table
+from detectcore.dashboard.findings.overview import items_table
 from detectcore.dashboard.id_tables import id_table
 from detectcore.dashboard.lookup import ratings_table
 from detectcore.detectors.tables import item_effects
