@@ -1,4 +1,4 @@
-"""The demo in sample_data/: a small shop's reviews, with seven campaigns among innocent look-alikes."""
+"""The demo in sample_data/: a small shop's reviews, with eight campaigns among innocent look-alikes."""
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,7 @@ _CAMPAIGNS = (
     (Attack.named("hijacked", groups=1, size=12), ("Excellent item, fast shipping, A+++",)),
     (Attack.named("small", groups=1, targets=4, days=3), ()),
     (Attack.named("flood", days=2), ("Perfect, highly recommended!",)),
+    (Attack("random", groups=1, size=12, fillers="10%"), ()),
 )
 _VARIANTS = ("black", "blue", "green", "white")
 

@@ -6,7 +6,7 @@ from numpy.random import Generator
 from detectcore.arrays import Floats, Ints
 from detectcore.attacks.extend import Ratings, extended, joined, subset
 from detectcore.attacks.habits import Habits
-from detectcore.log.model import RatingLog
+from detectcore.log.model import DAY, RatingLog
 
 Pattern = tuple[RatingLog, list[str]]
 
@@ -57,7 +57,7 @@ def with_invitations(log: RatingLog, count: int, random: Generator) -> Pattern:
     habits, items = Habits(log), _well_known(log, count, random)
     replies, newcomer = [], log.n_users
     for item in items:
-        start, length = habits.campaign(4, random)
+        start, length = habits.campaign(4, random, past=90 * DAY)
         times = habits.sessions(np.ones(random.integers(40, 90), dtype=int), start, length, random)
         burst = _burst(habits, item, times, log.item_mean[item] + 0.5, random)
         new = len(times) // 2

@@ -24,4 +24,4 @@ def test_the_sample_opens_cleanly_and_every_user_has_an_answer():
     assert 20_000 < len(log) < 30_000
     assert (log.source.other_columns, len(log.source.skipped)) == (["verified", "received_free", "review"], 0)
     assert sorted(answers) == list(log.users)
-    assert sum(answers.values()) == 129
+    assert sum(answers.values()) == 141

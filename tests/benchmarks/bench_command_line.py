@@ -1,6 +1,5 @@
 """Each command from start to exit, in a new process: seconds and peak memory."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -14,18 +13,19 @@ GENERATED = {
     "10M, dense": "--users 500000",
 }
 COMMANDS = ("inspect", "detect --out flagged.csv", "suggest", "export report --out report.html")
+# The process reads its own peak: the figure that a parent can ask for starts at the parent's size.
+PROGRAM = """
+import atexit, sys
+atexit.register(lambda: print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]))
+from detectcore.cli import main
+sys.exit(main())
+"""
 
 
 def measured(log, command, folder, *more):
-    def finish():
-        words = [sys.executable, "-m", "detectcore", *command.split(), *more]
-        process = subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-        notes = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0, notes
-        return usage.ru_maxrss // 1024
-
-    seconds, megabytes = timed(finish)
+    words = [sys.executable, "-c", PROGRAM, *command.split(), *more]
+    seconds, done = timed(subprocess.run, words, cwd=folder, capture_output=True, check=True)
+    megabytes = int(done.stdout.split()[-1]) // 1024
     return {"log": log, "command": command.split(" --")[0], "seconds": seconds, "peak MB": megabytes}
 
 

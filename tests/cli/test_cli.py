@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 
 import detectcore
+from detectcore.cases.decisions import decide
+from detectcore.cases.findings import Findings
 from detectcore.cli import main
 from detectcore.export.registry import EXPORTS
 from detectcore.workspace.store import Workspace
@@ -140,6 +142,17 @@ def test_a_workspace_brings_its_labels_and_settings(run):
         ("May", 2)
     ]
     assert "overwrite" in run(f"detect --workspace May --out {workspace.files[0].path}", 2).err
+
+
+def test_a_case_closed_as_explained_stays_closed(run):
+    workspace = Workspace.create("log.csv", name="May")
+    case = Findings(detectcore.detect(workspace.log())).case("group", 1)
+    decision = decide(case, "promotion", {})
+    workspace.set_labels({}, "test", decisions={decision.key: decision.to_json()})
+    flagged, otherwise = (
+        set(table(run(f"detect {what}").out)["user"]) for what in ("--workspace May", "log.csv")
+    )
+    assert otherwise - flagged == set(decision.members) != set()
 
 
 def test_simulate_into_a_given_log(run):
