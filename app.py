@@ -13,11 +13,7 @@ def main() -> None:
     from detectcore.dashboard.shell import run_page
 
     st.set_page_config(page_title="detectcore", layout="wide")
-    pages = [
-        st.Page(f"pages/{title.lower()}.py", title=title, default=title == "Data")
-        for title in PAGES
-        if (__import__("pathlib").Path(__file__).parent / f"pages/{title.lower()}.py").exists()
-    ]
+    pages = [st.Page(f"pages/{title.lower()}.py", title=title, default=title == "Data") for title in PAGES]
     run_page(st.navigation(pages, position="top").run)
 
 

@@ -14,7 +14,8 @@ with st.container(), text.errors_shown():
 
 in_table, one_by_one, doubtful, past, files = st.tabs(
     ["Table", "One at a time", "Doubtful labels", "History", "Import and export"],
-    key="review-tab",
+    key="section",
+    bind="query-params",
     on_change="rerun",
 )
 if in_table.open:

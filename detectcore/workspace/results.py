@@ -6,19 +6,9 @@ from typing import Any
 
 from detectcore.cases.decisions import Decision, apply_decisions
 from detectcore.detectors.result import Result
-from detectcore.detectors.run import detect, make_task
+from detectcore.detectors.run import make_task
 from detectcore.settings import Settings
 from detectcore.wording import counted
-from detectcore.workspace.store import Workspace
-
-
-def workspace_result(
-    workspace: Workspace, method: str | None = None, settings: Settings | None = None
-) -> Result:
-    """Train on the workspace's log and labels, with its own method and settings unless others are given."""
-    labels, settings = workspace.labels(), settings or workspace.settings
-    trained = detect(workspace.log(), method or workspace.method, labels, settings)
-    return with_verdicts(trained, labels, settings, workspace.decisions())
 
 
 def with_verdicts(

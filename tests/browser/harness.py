@@ -23,6 +23,8 @@ new MutationObserver((changes) => {
 """
 # What the server's content policy stops never becomes a request, but is a fault all the same.
 _NOTE_BLOCKED = 'addEventListener("securitypolicyviolation", (event) => noteBlocked(event.blockedURI));'
+_STARTED = """(runs) => window.finishedRuns > runs
+    || document.querySelector('[data-testid="stApp"]').dataset.testScriptState !== "notRunning" """
 _IDLE = """(runs) => window.finishedRuns > runs
     && document.querySelector('[data-testid="stApp"]').dataset.testScriptState === "notRunning"
     && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')"""
@@ -40,14 +42,28 @@ def start_browser(playwright):
     return playwright.chromium.launch(executable_path=CHROMIUM, args=quiet)
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def wait_for_port(port, is_alive):
+    deadline = time.monotonic() + PATIENCE
+    while is_alive() and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return True
+        time.sleep(0.02)
+    return False
+
+
 class Server:
     """Serves the workspaces under `folder / "home"` on a free loopback port."""
 
     def __init__(self, folder, warm_up=False):
         self.home, self.output = Path(folder) / "home", Path(folder) / "server.log"
         self.warm_up = warm_up
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
 
     def __enter__(self):
@@ -68,14 +84,9 @@ class Server:
                 stdout=output,
                 stderr=output,
             )
-        deadline = time.monotonic() + PATIENCE
-        while self.process.poll() is None and time.monotonic() < deadline:
-            with socket.socket() as probe:
-                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
-                    return
-            time.sleep(0.05)
-        self.kill()
-        raise RuntimeError(f"The server did not start:\n{self.output.read_text()}")
+        if not wait_for_port(self.port, lambda: self.process.poll() is None):
+            self.kill()
+            raise RuntimeError(f"The server did not start:\n{self.output.read_text()}")
 
     def kill(self):
         self.process.kill()
@@ -130,6 +141,7 @@ class Tab:
         """Call `action`, which must cause a rerun, and wait for that rerun's end."""
         runs = self.page.evaluate("window.finishedRuns")
         action()
+        self.page.wait_for_function(_STARTED, arg=runs, timeout=30_000)
         self.wait(runs)
 
     def go(self, title):
@@ -137,7 +149,9 @@ class Tab:
 
     def section(self, name):
         """Open one of the page's own tabs, of the kind that is drawn when opened."""
-        self.act(self.main.get_by_role("tab", name=name).click)
+        section = self.main.get_by_role("tab", name=name)
+        if section.get_attribute("aria-selected") != "true":
+            self.act(section.click)
 
     def click(self, name, within=None):
         """The first visible button whose label holds `name`."""
@@ -148,6 +162,9 @@ class Tab:
 
     def choose_method(self, name):
         self.act(self.sidebar.get_by_text(name, exact=True).click)
+
+    def open_settings(self):
+        self.act(self.sidebar.get_by_text("Settings", exact=True).click)
 
     def slide(self, label, steps, within=None):
         """Move a slider by this many stops, to the left if negative."""
@@ -161,7 +178,7 @@ class Tab:
     def download(self, name):
         """The bytes that the download button gives."""
         with self.page.expect_download() as download:
-            self.page.get_by_role("button", name=name).first.click()
+            self.page.get_by_test_id("stDownloadButton").get_by_role("button", name=name).first.click()
         return Path(download.value.path()).read_bytes()
 
     def close(self):
@@ -194,3 +211,18 @@ class LabelTable:
 
     def _click(self, x, row):
         self.grid.click(position={"x": x, "y": 35 * (row + 1.5)}, delay=50)
+
+
+def click_graph_user(tab):
+    """Click the first user that the Graph page drew, and return their id."""
+    graph = tab.page.locator(".user-graph")
+    expect(graph.locator("canvas")).to_be_visible()
+    user, position = graph.evaluate(
+        """({nodes, network}) => {
+            const node = nodes.get().find((each) => each.user !== undefined);
+            network.focus(node.id, {scale: 2});
+            return [node.user, network.canvasToDOM(network.getPosition(node.id))];
+        }"""
+    )
+    tab.act(lambda: graph.click(position=position))
+    return user

@@ -5,9 +5,9 @@ from io import BytesIO
 import pytest
 from playwright.sync_api import expect
 
+from detectcore import detect
 from detectcore.attacks.sample import sample_answers_path, sample_log_path
 from detectcore.log.label_files import read_labels
-from detectcore.workspace.results import workspace_result
 from detectcore.workspace.store import Workspace
 from tests.browser.harness import LabelTable
 
@@ -79,7 +79,7 @@ def test_proposals_and_answers_become_labels_only_on_request(tab, workspace):
 
 def test_an_import_reports_absent_ids_and_a_wrong_label_is_pointed_out(tab, workspace, tmp_path):
     answers = read_labels(sample_answers_path())
-    result = workspace_result(workspace, "auto")
+    result = detect(workspace.log())
     slip = result.flagged_users["user"].iloc[0]
     labels = {**{user: True for user, is_attacker in answers.items() if is_attacker}, slip: False}
     rows = "".join(f"{user},{label}\n" for user, label in {**labels, "stranger": True}.items())

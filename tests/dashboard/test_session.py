@@ -1,11 +1,12 @@
+import pandas as pd
 import pytest
 
 from detectcore.attacks.sample import sample_log_path
 from detectcore.cases.decisions import decide
 from detectcore.cases.findings import Findings
+from detectcore.cli import main
 from detectcore.dashboard.session import Session
 from detectcore.errors import NeedsLabelsError
-from detectcore.workspace.results import workspace_result
 from detectcore.workspace.store import Workspace
 
 
@@ -16,6 +17,12 @@ def session():
 
 def flagged(result):
     return set(result.flagged_users["user"])
+
+
+def flagged_by_command(session):
+    path = session.workspace.folder.parents[2] / "flagged.csv"
+    assert main(["detect", "--workspace", session.workspace.id, "--out", str(path)]) == 0
+    return set(pd.read_csv(path)["user"])
 
 
 def test_a_label_decides_its_user_at_once_and_the_others_on_retraining(session):
@@ -33,7 +40,7 @@ def test_a_label_decides_its_user_at_once_and_the_others_on_retraining(session):
     entered, left = (set(session.log.users.take(codes)) for codes in session.retrain().moved)
     assert not session.out_of_date
     assert flagged(session.result()) == (flagged(meanwhile) | entered) - left
-    assert session.result().users.equals(workspace_result(session.workspace).users)
+    assert flagged(session.result()) == flagged_by_command(session)
 
 
 def test_only_a_methods_own_settings_retrain_it(session):
@@ -43,7 +50,7 @@ def test_only_a_methods_own_settings_retrain_it(session):
     assert flagged(session.result()) == flagged(run.trained.at_threshold(0.01))
     session.set_settings(direction="nuke")
     assert session.ready_result() is None
-    assert set(session.result().groups["direction"]) == {"nuke"}
+    assert session.run().settings.direction == "nuke"
 
 
 def test_tabs_share_a_workspaces_training_but_not_another_workspaces(session):
@@ -66,6 +73,6 @@ def test_an_explained_case_is_excused_on_screen_and_on_the_command_line_until_un
     before = session.result()
     decision = decide(Findings(before).case("group", 1), "promotion", {})
     step = session.set_labels({}, "case", decisions={decision.key: decision.to_json()})
-    assert flagged(session.result()) == flagged(workspace_result(session.workspace)) < flagged(before)
+    assert flagged(session.result()) == flagged_by_command(session) < flagged(before)
     session.undo(step)
     assert flagged(session.result()) == flagged(before)

@@ -1,0 +1,62 @@
+"""In a browser: the first page, and a label key, a retrain and a threshold move at 100k ratings."""
+
+import os
+import statistics
+import tempfile
+from unittest.mock import patch
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+from detectcore.workspace.store import Workspace
+from tests.benchmarks.datasets import FILES
+from tests.benchmarks.report import print_table, timed
+from tests.browser.harness import Server, Tab, start_browser
+
+REPEATS = 10
+SLIDER_MOVES = 200
+
+
+def run(data):
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        server = Server(folder, warm_up=True)
+        tab = Tab(start_browser(playwright), server)
+        try:
+            seconds, _ = timed(lambda: (server.start(), tab.open()))
+            print_table("From starting the server to the first page", [{"seconds": seconds}])
+            with patch.dict(os.environ, DETECTCORE_HOME=str(server.home)):
+                names = ("movielens", "netflix", "movietweetings")
+                workspaces = {name: Workspace.create(data / FILES[name]) for name in names}
+            rows = [{"log": name, **_review(tab, workspace)} for name, workspace in workspaces.items()]
+            print_table(f"Seconds until the page is redrawn, with auto (median of {REPEATS})", rows)
+            print_table("The server's memory over slider moves", _memory(tab, workspaces["movielens"]))
+        finally:
+            server.kill()
+
+
+def _review(tab, workspace):
+    tab.open("review", workspace)
+    tab.section("One at a time")
+    keys, retrains = [], []
+    for repeat in range(REPEATS):
+        keys.append(timed(tab.press, "ag"[repeat % 2])[0])
+        retrains.append(timed(tab.click, "Retrain")[0])
+    tab.open_settings()
+    moves = [timed(tab.slide, "Score needed", 1, tab.sidebar)[0] for _ in range(REPEATS)]
+    times = {"label key": keys, "retrain": retrains, "threshold move": moves}
+    return {name: statistics.median(seconds) for name, seconds in times.items()}
+
+
+def _memory(tab, workspace):
+    """Every move reaches a new pair of window and δ, so that nothing is reused."""
+    workspace.set_method("kc-gcn")
+    workspace.set_settings(window=0.25, delta=0.2)
+    tab.open("review", workspace)
+    tab.open_settings()
+    rows = []
+    for move in range(1, SLIDER_MOVES + 1):
+        sweep, place = divmod(move, 15)
+        tab.slide(*(("One-sidedness", (-1) ** sweep) if place else ("Window size", 1)), tab.sidebar)
+        if move % 50 == 0:
+            rows.append({"moves": move, "MB": psutil.Process(tab.server.process.pid).memory_info().rss >> 20})
+    return rows
