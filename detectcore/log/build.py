@@ -74,7 +74,7 @@ def coded_log_with_repeats(
 
 
 def _by_user_and_item(user: Ints, item: Ints, n_users: int, n_items: int) -> tuple[Ints, Ints, Ints, Ints]:
-    """The rows in order of user and item, their users and items, and the places that repeat the pair before."""
+    """The rows in order of user and item, their users and items, and the places of repeated pairs."""
     user_bits, item_bits, row_bits = (count.bit_length() for count in (n_users, n_items, len(user)))
     if user_bits + item_bits + row_bits <= _KEY_BITS:
         row, user, item = _sorted_together([(user, user_bits), (item, item_bits)])

@@ -109,5 +109,5 @@ def _unpacking(kind: str) -> Iterator[None]:
         yield
     except _DAMAGED as error:
         raise DetectcoreError(
-            f"The {kind} file is damaged, cut short or locked with a password. Fetch it again, or unpack it first."
+            f"The {kind} file is damaged, cut short or locked. Fetch it again, or unpack it first."
         ) from error

@@ -101,7 +101,7 @@ def _workbook_sheets(data: bytes) -> Iterator[tuple[str, Sheet]]:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in workbook.sheet_names[:_MAX_PARTS]:
-            rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             yield name, rows_sheet(rows, from_spreadsheet=True)
     except CalamineError as error:
         raise DetectcoreError(f"The workbook is damaged or locked with a password. {_FORMATS}") from error

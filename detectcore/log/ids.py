@@ -13,11 +13,12 @@ from detectcore.log.cells import Cells, as_text, matches, unguard
 from detectcore.log.threads import in_blocks
 
 _MANY_ROWS = 500_000  # below this, loading a kernel takes longer than it saves
-_PLACEHOLDERS = """anonymous, anon, anonymous user, anonymous customer, anonym, anonyme, anónimo, anonimo, anônimo,
-    guest, guest user, unknown, unknown user, customer, a customer, amazon customer, kindle customer, amazon kunde,
-    cliente amazon, client d'amazon, verified buyer, verified customer, verified purchaser, a google user,
-    google user, a tripadvisor member, deleted, [deleted], [removed], deleted user, deleted account, n/a, -,
-    (anonymous), <anonymous>, 匿名, 匿名用户, аноним, #n/a, #name?, #ref!, #value!, #div/0!"""
+_PLACEHOLDERS = """anonymous, anon, anonymous user, anonymous customer, anonym, anonyme, anónimo, anonimo,
+    anônimo, 匿名, 匿名用户, аноним, (anonymous), <anonymous>, guest, guest user, unknown, unknown user,
+    customer, a customer, amazon customer, kindle customer, amazon kunde, cliente amazon, client d'amazon,
+    verified buyer, verified customer, verified purchaser, a google user, google user, a tripadvisor member,
+    deleted, [deleted], [removed], deleted user, deleted account, n/a, -, #n/a, #name?, #ref!, #value!,
+    #div/0!"""
 PLACEHOLDERS = frozenset(name.strip() for name in _PLACEHOLDERS.split(","))
 
 
@@ -152,7 +153,7 @@ def are_placeholders(ids: pa.Array) -> Bools:
 
 
 def told_apart(users: Coded, rows: Ints, content: pd.DataFrame) -> Coded:
-    """Make each of these rows a user of its own, named after its content so that row order does not matter."""
+    """Make each of these rows a user of its own, named after its content and not its place."""
     content = content.assign(user=users.ids.take(users.codes[rows]).to_pylist())
     copy = content.groupby(list(content), dropna=False).cumcount()
     marks = pd.util.hash_pandas_object(content.assign(copy=copy), index=False).to_numpy() >> np.uint64(16)

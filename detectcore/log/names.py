@@ -5,101 +5,49 @@ import unicodedata
 from functools import lru_cache
 
 # Each list runs from the surest word to the least sure.
-_USERS = """user reviewer rater customer account member author steam profile buyer shopper voter client consumer
-    visitor player reader guest person contributor commenter source utilisateur benutzer nutzer kunde usuario
-    cliente utente gebruiker 用户 пользователь"""
-_ITEMS = """item product movie film book app business listing game anime hotel restaurant place gmap venue recipe
-    beer wine course track song album video show series article offering property location shop store seller
-    vendor merchant company target ratee rated object entity produit produkt artikel producto produto prodotto
-    articulo 商品 товар"""
-_ITEM_CODES = "asin parentasin sku isbn isbn13 gtin ean upc iid pid tconst imdbid"
+_USERS = """user reviewer rater customer member author steam account profile buyer shopper voter client
+    consumer visitor player reader guest person contributor commenter utilisateur benutzer nutzer kunde
+    kunden usuario cliente utente gebruiker 用户 пользователь"""
+_ITEMS = """item product movie film book app business listing game anime hotel restaurant place gmap venue
+    recipe beer wine course track song album video show series article offering property target ratee rated
+    object entity produit produkt artikel producto produto prodotto articulo 商品 товар"""
+_ITEM_OWNERS = "shop store seller vendor merchant company"
 _RATINGS = """rating stars star starrating overall score ratingvalue rate votedup recommended isrecommended
     recommend recommendation liked like thumbs thumb thumbsup grade vote points note bewertung sterne
     calificacion puntuacion valoracion estrellas nota voto etoiles 评分 оценка"""
-_TIMES = """unixreviewtime timestamp time datetime date created creation rated reviewed posted submitted submission
-    published unixtime unix epoch ts at when day datum zeit zeitpunkt fecha data 时间 日期 дата
+_TIMES = """unixreviewtime timestamp time datetime date created creation rated reviewed posted submitted
+    submission published unixtime unix epoch ts at when day datum zeit zeitpunkt fecha data 时间 日期 дата
     added updated modified edited"""
-_LABELS = "label verdict attacker isattacker class fake spam fraud"
-
-_ID_ENDINGS = [
-    "id",
-    "uuid",
-    "guid",
-    "key",
-    "number",
-    "no",
-    "nr",
-    "nummer",
-    "code",
-    "ref",
-    "sku",
-    "asin",
-    "steamid",
-]
-_NAME_ENDINGS = [
-    "handle",
-    "slug",
-    "url",
-    "email",
-    "login",
-    "username",
-    "name",
-    "displayname",
-    "nickname",
-    "title",
-]
-_TIME_ENDINGS = ["", "at", "on", "time", "date", "timestamp", "datetime"]
-
-
-def _entities(words: str, codes: str, bare: str) -> list[str]:
-    """Ids first, so that an id column wins over a name column."""
-    ids = [name for word in words.split() for end in _ID_ENDINGS for name in (word + end, end + word)]
-    named = [word + ending for ending in ("", *_NAME_ENDINGS) for word in words.split()]
-    return [*ids[: 4 * len(_ID_ENDINGS)], *codes.split(), *ids, *named, *bare.split()]
-
-
-_WEAK_USERS = "email login nickname screenname displayname name"
-_NAMES = {
-    "user": _entities(_USERS, "uid", _WEAK_USERS),
-    "item": _entities(_ITEMS, _ITEM_CODES, "title"),
-    "rating": _RATINGS.split(),
-    "time": [
-        name for word in _TIMES.split() for ending in _TIME_ENDINGS for name in (word + ending, ending + word)
-    ],
-    "label": _LABELS.split(),
-}
-_RANKS = {
-    role: {name: rank for rank, name in reversed(list(enumerate(names)))} for role, names in _NAMES.items()
-}
-_FILLER = {
-    "review",
-    "reviews",
-    "of",
-    "the",
-    "my",
-    "your",
-    "utc",
-    "gmt",
-    "ms",
-    "s",
-    "millis",
-    "seconds",
-    "given",
-}
-_RATING_OWNERS = {
-    "user",
-    "customer",
-    "reviewer",
-    "overall",
-    "product",
-    "item",
-    "book",
-    "movie",
-    "star",
-    "num",
-    "number",
-}
+_ID_ENDINGS = "id uuid guid key number no nr nummer code ref sku asin steamid"
+_NAME_ENDINGS = "handle slug url email login username name displayname nickname title"
+_FILLER = "review reviews of the my your utc gmt ms s millis seconds given"
+_RATING_OWNERS = "user customer reviewer overall star num number"
 _PERSONAL = re.compile(r"(my|your)rating|exclusiveshelf|dateread|letterboxduri|watcheddate")
+
+
+def _joined(words: str, endings: str) -> list[str]:
+    return [name for word in words.split() for end in endings.split() for name in (word + end, end + word)]
+
+
+def _entity(words: str, codes: str = "") -> list[str]:
+    """Ids first, so that an id column wins over a name column."""
+    named = [word + ending for ending in _NAME_ENDINGS.split() for word in words.split()]
+    first_two = " ".join(words.split()[:2])
+    ids = [*_joined(first_two, _ID_ENDINGS), *codes.split(), *_joined(words, _ID_ENDINGS)]
+    return [*ids, *words.split(), *named]
+
+
+_NAMES = {
+    "user": [*_entity(_USERS, "uid"), "email", "login", "nickname", "screenname", "displayname"],
+    "item": [
+        *_entity(_ITEMS, "asin asins parentasin sku isbn isbn13 gtin ean upc iid pid tconst imdbid"),
+        *_entity(_ITEM_OWNERS, "locationid"),
+    ],
+    "rating": _RATINGS.split(),
+    "time": [name for word in _TIMES.split() for name in (word, *_joined(word, "at on time date timestamp"))],
+    "label": ["label", "verdict", "attacker", "isattacker", "fake", "isfake", "spam", "fraud"],
+}
+_RANKS = {role: {name: -rank for rank, name in enumerate(reversed(names))} for role, names in _NAMES.items()}
 
 
 @lru_cache(maxsize=4096)
@@ -113,34 +61,40 @@ def words_of(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()))
 
 
-def name_rank(name: str, role: str) -> float | None:
-    """How well a column's name suits a role: 0 is best, None not at all."""
-    ranks, words = _RANKS[role], words_of(name)
-    plain = [word for word in words if word not in _FILLER]
-    spellings = ["".join(words), "".join(plain), "".join(plain).removeprefix("review")]
-    if role == "rating" and plain[1:] and plain[0] in _RATING_OWNERS and plain[1:] != ["ratings"]:
+def spelling(name: str) -> str:
+    return "".join(words_of(name))
+
+
+def named_for(role: str, columns: list[str]) -> list[str]:
+    """The columns whose names suit a role, the best first."""
+    ranks = {name: rank for name in columns if (rank := _rank(name[:100], role)) is not None}
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def _rank(name: str, role: str) -> float | None:
+    plain = [word for word in words_of(name) if word not in _FILLER.split()]
+    spellings = [spelling(name), "".join(plain), "".join(plain).removeprefix("review")]
+    owners = {"rating": _RATING_OWNERS, "time": "rating vote", "label": "your analyst"}.get(role, "")
+    if plain and plain[0] in owners.split():
         spellings.append("".join(plain[1:]))
-    if role == "time" and plain[:1] in (["rating"], ["vote"]):
-        spellings.append("".join(plain[1:]))
-    for doubt, spelling in enumerate(spellings):
-        if spelling in ranks:
-            return ranks[spelling] + doubt / 10
-    if "." in name:  # a field of a nested record, such as data.user_id
-        inner = name_rank(name.split(".", 1)[1][:100], role)
-        return None if inner is None else inner + len(ranks)
-    return None
+    for doubt, spelt in enumerate(spellings):
+        if spelt in _RANKS[role]:
+            return _RANKS[role][spelt] + doubt / 10
+    # The name of a part, as in data.user_id or product_rating, counts only for want of another.
+    part = re.fullmatch(r"(?i)(?:[^./]*[./]|(?:product|item|book|movie)[ _-]?(?=rating|score))(.+)", name)
+    inner = _rank(part[1], role) if part else None
+    return None if inner is None else inner + len(_RANKS[role])
 
 
 def is_known_name(name: str) -> bool:
-    return any(name_rank(name, role) is not None for role in _RANKS)
+    return spelling(name) in ("id", "name", "title") or any(named_for(role, [name]) for role in _RANKS)
 
 
 def holds_names(column: str) -> bool:
     """Whether a user column has display names, which two people can share."""
-    return "".join(words_of(column)).endswith(("name", "author"))
+    return spelling(column).endswith(("name", "author"))
 
 
 def is_personal_list(columns: list[str]) -> bool:
     """Whether these are the columns of one person's list of books or films."""
-    names = {"".join(words_of(column)) for column in columns}
-    return any(map(_PERSONAL.fullmatch, names)) or {"title", "year"} <= names
+    return any(_PERSONAL.fullmatch(spelling(column)) for column in columns)

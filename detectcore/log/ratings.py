@@ -10,7 +10,8 @@ from detectcore.log.ids import distinct, plain
 from detectcore.log.threads import in_blocks
 
 _UP = "true|t|yes|y|up|thumbs?[ _-]?up|liked?|positive|recommended|upvote|fresh|wahr|vrai|verdadero|👍"
-_DOWN = "false|f|no|n|down|thumbs?[ _-]?down|disliked?|negative|not[ _-]recommended|downvote|rotten|falsch|faux|falso|👎"
+_DOWN = "false|f|no|n|down|thumbs?[ _-]?down|disliked?|negative|not[ _-]recommended|downvote|rotten"
+_DOWN += "|falsch|faux|falso|👎"
 _WORDED = rf"^(?:rated )?({NUMBER}) ?(?:(?:/|out of|of) ?\d+)? ?(?:stars?|points?|[★⭐*%])?$"
 # The narrowest first: a log of 4s and 5s is five stars.
 _SCALES = [
@@ -31,8 +32,8 @@ def numbers(text: Cells) -> Floats:
     return np.where(np.isfinite(values), values + 0.0, np.nan)  # adding 0 turns -0 into 0
 
 
-def read_ratings(cells: Cells) -> tuple[Floats, Ints]:
-    """The value of each distinct cell, NaN where it is no rating, and each row's place among them."""
+def read_ratings(cells: Cells) -> tuple[Floats, Ints, tuple[float, float] | None]:
+    """Each distinct cell's value (NaN if it is no rating), each row's place among them, and their scale."""
     text, codes = _single_digits(cells) or distinct(cells)
     text = pc.utf8_lower(plain(text, from_spreadsheet=True))
     typed = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), ",", ".")
@@ -43,11 +44,9 @@ def read_ratings(cells: Cells) -> tuple[Floats, Ints]:
     )
     values = np.where(drawn, stars, values)
     up, down = np.asarray(matches(text, _UP)), np.asarray(matches(text, _DOWN))
-    if not np.any(values > 1):  # among stars, a "yes" is damage
-        values[up], values[down] = 1, 0
-    elif (up | down)[codes].mean() > 0.5:
-        values = np.select([up, down], [1.0, 0.0], np.nan)
-    return values, codes
+    if (up | down).any() and (up | down)[codes].mean() > 0.5:  # among stars, a "yes" is damage
+        return np.select([up | (values == 1), down | (values == 0)], [1.0, 0.0], np.nan), codes, (0, 1)
+    return values, codes, _usual_scale(values, codes)
 
 
 def _single_digits(cells: Cells) -> tuple[pa.Array, Ints] | None:
@@ -65,10 +64,10 @@ def _single_digits(cells: Cells) -> tuple[pa.Array, Ints] | None:
     return pa.array(map(chr, range(low, high + 1)), pa.large_string()), codes - low
 
 
-def usual_scale(values: Floats, codes: Ints) -> tuple[float, float] | None:
+def _usual_scale(values: Floats, codes: Ints) -> tuple[float, float] | None:
     """The narrowest common scale that holds the ratings `values[codes]`, a few strays apart.
 
-    >>> usual_scale(np.array([4, 5, 99]), np.array([0, 1] * 10 + [2]))
+    >>> _usual_scale(np.array([4, 5, 99]), np.array([0, 1] * 10 + [2]))
     (1, 5)
     """
     counts = sum(in_blocks(lambda block: np.bincount(codes[block], minlength=len(values)), len(codes)))

@@ -81,7 +81,8 @@ def _one_table(source: Readable, read: Callable[[Sheet], Ratings]) -> Ratings:
     best = [name for name in found if surety[name] == max(surety.values())]
     if len(best) > 1:
         raise DetectcoreError(
-            f"The file holds several tables of ratings: {listed(best, 5)}. Save the one you want as a file of its own."
+            f"The file holds several tables of ratings: {listed(best, 5)}. "
+            "Save the one you want as a file of its own."
         )
     if errors or len(found) > 1:
         found[best[0]].roles.notes.append(f"Of the tables in the file, '{best[0]}' was read.")

@@ -32,7 +32,8 @@ def read_json(data: bytes) -> Sheet:
         if len(sheet.lines) > len(sheet.damaged):
             return sheet
         raise DetectcoreError(
-            f"The JSON is damaged at line {error.lineno:,}, column {error.colno:,} ({error.msg}). Export it again."
+            f"The JSON is damaged at line {error.lineno:,}, column {error.colno:,} ({error.msg}). "
+            "Export it again."
         ) from error
     if records and all(isinstance(record, list) for record in records):
         return rows_sheet(records, from_spreadsheet=False)

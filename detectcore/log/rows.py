@@ -15,14 +15,15 @@ from detectcore.errors import DetectcoreError
 from detectcore.log.cells import Cells, as_text
 from detectcore.log.ids import Coded, are_placeholders, are_rounded, read_ids, told_apart
 from detectcore.log.options import ReadError, ReadOptions, how_to, period_seconds
-from detectcore.log.ratings import read_ratings, usual_scale
-from detectcore.log.roles import Roles, recognise
+from detectcore.log.ratings import read_ratings
+from detectcore.log.roles import Roles
 from detectcore.log.sheet import Sheet, Skipped
 from detectcore.log.threads import gathered, on_all_cores
 from detectcore.log.times import read_times
 from detectcore.wording import counted, period
 
 THE_ITEM = "the item"
+_YEAR_1975 = 157_766_400
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,14 +45,14 @@ class Ratings:
 
 
 def read_rows(sheet: Sheet, options: ReadOptions) -> Ratings:
-    roles = Roles()
+    roles = Roles(sheet, options)
     try:
         if not any(pc.any(pc.not_equal(as_text(cells), "")).as_py() for cells in sheet.sample.columns):
             raise _nothing_read(pd.DataFrame(sheet.damaged, columns=Skipped._fields))
-        roles = recognise(sheet, options)
+        roles.recognise()
         return _ratings(sheet, roles, options)
     except ReadError as error:
-        error.roles = error.roles or roles.columns
+        error.roles = roles.columns
         error.preview = sheet.preview
         raise
 
@@ -102,6 +103,8 @@ def _ratings(sheet: Sheet, roles: Roles, options: ReadOptions) -> Ratings:
         )
         time = None if time is None else time[readable]
 
+    if time is not None and time.max() < _YEAR_1975:
+        _check_counted_times(time, roles)
     if len(nameless := user.rows_with(are_placeholders(user.ids))):
         example = user.ids[user.codes[nameless].min()].as_py()
         roles.notes.append(
@@ -128,18 +131,31 @@ def _ratings(sheet: Sheet, roles: Roles, options: ReadOptions) -> Ratings:
     )
 
 
+def _check_counted_times(time: Floats, roles: Roles) -> None:
+    """Years or day numbers, read as seconds, would put every rating in the same hour."""
+    column = roles.columns["time"]
+    if 1900 < time.min() <= time.max() < 2100:
+        cause = f"The time column '{column}' holds only years."
+        raise ReadError(cause, "columns", f"Do without times with {how_to('ignore_times')}.")
+    roles.notes.append(
+        f"The times in '{column}' were read as seconds since 1970, which puts the whole log "
+        f"{period(time.min(), time.max())}. If they count something else, read the log without times."
+    )
+
+
 def _scaled_ratings(
     cells: Cells, scale: tuple[float, float] | None, column: str
 ) -> tuple[Floats, tuple[float, float]]:
-    values, codes = read_ratings(cells)
+    values, codes, usual = read_ratings(cells)
     if np.isnan(values).all():
         scale = 1, 5  # every row is about to be skipped, with its cause
-    if scale := scale or usual_scale(values, codes):
+    if scale := scale or usual:
         return gathered(values, codes), scale
     raise ReadError(
-        f"The ratings in '{column}' run from {np.nanmin(values):g} to {np.nanmax(values):g}, which is no usual scale.",
+        f"The ratings in '{column}' run from {np.nanmin(values):g} to {np.nanmax(values):g}, "
+        "which is no usual scale.",
         "scale",
-        f"Give the scale with {how_to('scale', '1,5', (1, 5))}, or another column with --columns rating=NAME.",
+        f"Give the scale with {how_to('scale', '1,5', (1, 5))}, or choose another column.",
     )
 
 

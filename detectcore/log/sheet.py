@@ -15,7 +15,8 @@ from detectcore.log.names import is_known_name
 
 SAMPLE_ROWS = 2000
 _PREVIEW_ROWS = 6
-_VALUE = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*|true|false", re.IGNORECASE)
+_NUMERIC = re.compile(r"[-+]?\d[\d\s.,:/TZ+-]*")
+_ANSWERS = ("true", "false", "yes", "no", "y", "n", "attacker", "genuine")
 
 
 class Skipped(NamedTuple):
@@ -62,21 +63,22 @@ def numbered(count: int, first: int = 1) -> Ints:
 def find_header(rows: Sequence[Sequence[str]]) -> int | None:
     """Which of a file's first rows names the columns. Titles and empty rows may stand above it."""
     filled = [[cell.strip() for cell in row if cell.strip()] for row in rows]
-    widths = [len(row) for row in filled if len(row) > 1]
-    usual = np.median(widths) if widths else 1
-    header, most = None, -1
-    for index, row in enumerate(filled):
-        if len(row) < usual:
+    known = [0 if any(map(_NUMERIC.fullmatch, row)) else sum(map(is_known_name, row)) for row in filled[:50]]
+    if max(known, default=0) >= 2:
+        return known.index(max(known))
+    # Otherwise it is a full row of words above the first full row of values.
+    usual = np.median([len(row) for row in filled if len(row) > 1] or [1])
+    header = None
+    for index, (row, cells) in enumerate(zip(rows, filled, strict=True)):
+        unnamed_first = bool(cells) and not row[0].strip()
+        if len(cells) + unnamed_first < usual:
             continue
-        known, has_values = sum(map(is_known_name, row)), any(map(_VALUE.fullmatch, row))
-        if has_values and known < min(3, len(row)):
-            if header is not None or len(row) > 2 or not known:
-                break
-        elif known > most:
-            header, most = index, known
-    else:  # words all the way down, as in thumbs or labels: only known names mark a header
-        return header if most > 0 else None
-    return header
+        if sum(map(is_known_name, cells)) >= 4:  # beside a column that is named by a number
+            return index
+        if any(_NUMERIC.fullmatch(cell) or cell.lower() in _ANSWERS for cell in cells):
+            return header
+        header = index if header is None else header
+    return None
 
 
 def column_names(header: Sequence[object]) -> list[str]:

@@ -54,7 +54,7 @@ class Source:
 
     @cached_property
     def table(self) -> pa.Table:
-        """Every row below the header, skipped ones too, with all its columns as written. Loaded when needed."""
+        """Every row below the header, skipped ones too, with all columns as written. Loaded when needed."""
         return self.load_table()
 
     @property

@@ -1,4 +1,4 @@
-"""NumPy and Arrow calls side by side. `kernels` does this for compiled loops, but importing it loads Numba."""
+"""NumPy and Arrow calls side by side. `kernels` does this for compiled loops, but loads Numba."""
 
 import os
 from collections.abc import Callable, Iterable

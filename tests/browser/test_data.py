@@ -6,7 +6,7 @@ from tests.log.samples import INPUTS
 
 def choose(tab, label, option):
     tab.main.get_by_role("combobox", name=label).click()
-    tab.page.get_by_role("option", name=option).click()
+    tab.page.get_by_role("option", name=option).first.click()
 
 
 def section(tab, name):

@@ -15,6 +15,7 @@ from detectcore.dashboard.data.reading import cause_of, options_form
 from detectcore.dashboard.session import Session
 from detectcore.errors import DetectcoreError
 from detectcore.log.evidence import source_of
+from detectcore.log.model import RatingLog
 from detectcore.log.options import ReadError, ReadOptions
 from detectcore.log.reader import read_log
 from detectcore.log.source import FileRead
@@ -137,26 +138,27 @@ def next_log(session: Session) -> None:
 
 def _compared(session: Session, upload: _Upload) -> tuple[FileRead, str, bool]:
     """How the file was read, what it holds, and whether it shares enough items to be the same site's."""
-    old, known = session.files[-1].options, source_of(session.log).files[-1]
-    log = read_log(upload.file, **upload.options.keywords()) if upload.options != ReadOptions() else None
-    if log is None:
-        # The analyst's corrections, such as a swap, hold for a newer file with the same columns.
-        try:
-            log = read_log(upload.file)
-            same_columns = source_of(log).files[0].preview.columns.equals(known.preview.columns)
-        except ReadError as error:
-            if not (same_columns := error.preview.columns.equals(known.preview.columns)):
-                raise
-        inherited = replace(old, columns=known.roles if old.columns else None, period=None, date_order=None)
-        if log is None or (same_columns and inherited != upload.options):
-            upload.options = inherited
-            log = read_log(upload.file, **inherited.keywords())
+    log = _read_like_the_last(session, upload)
     items = int((session.log.item_codes(log.items) >= 0).sum())
     labelled = int((log.user_codes(session.labels) >= 0).sum())
     when = f" {wording.period(*log.period)}" if log.period else ""
     summary = (
-        f"The file holds {wording.counted(len(log), 'rating')} by {wording.counted(log.n_users, 'user')}{when}, "
-        f"on a scale of {log.scale[0]:g} to {log.scale[1]:g}. The open log has {items:,} of its "
+        f"The file holds {wording.counted(len(log), 'rating')} by {wording.counted(log.n_users, 'user')}"
+        f"{when}, on a scale of {log.scale[0]:g} to {log.scale[1]:g}. The open log has {items:,} of its "
         f"{wording.counted(log.n_items, 'item')}, and you have labelled {labelled:,} of its users."
     )
     return source_of(log).files[0], summary, items >= 0.1 * min(log.n_items, session.log.n_items)
+
+
+def _read_like_the_last(session: Session, upload: _Upload) -> RatingLog:
+    """The analyst's corrections, such as a swap, also hold for a newer file with the same columns."""
+    last, known = session.files[-1].options, source_of(session.log).files[-1]
+    inherited = replace(last, columns=known.roles if last.columns else None, period=None, date_order=None)
+    if upload.options == ReadOptions() != inherited:
+        try:
+            preview = source_of(read_log(upload.file)).files[0].preview
+        except ReadError as error:
+            preview = error.preview
+        if preview.columns.equals(known.preview.columns):
+            upload.options = inherited
+    return read_log(upload.file, **upload.options.keywords())

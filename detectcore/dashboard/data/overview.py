@@ -53,9 +53,7 @@ def overview(session: Session) -> None:
         theme.show_chart(figure.update_layout(title="Ratings given"), "rating-counts", 270)
     with over_time:
         if log.time is None:
-            st.info(
-                "This log has no times. Auto and Influence-KNN work without them; KC-GCN and incidents do not."
-            )
+            st.info("This log has no times. KC-GCN and incidents need them; the other methods do not.")
             return
         span, bars = volume(log)
         figure = go.Figure(

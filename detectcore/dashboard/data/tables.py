@@ -77,8 +77,8 @@ def repeats(session: Session) -> None:
         st.markdown("No user rated the same item twice.")
         return
     st.markdown(
-        "Where a user rated an item more than once, the latest rating counts, or the mean if the times tie or "
-        "are absent. These are the other rows."
+        "Where a user rated an item more than once, the latest rating counts, or the mean if the times "
+        "tie or are absent. These are the other rows."
     )
 
     def page_rows(page: slice) -> pd.DataFrame:
