@@ -145,7 +145,7 @@ def drawing(session: Session, scene: Scene, only: int | None, colour_by: str) ->
         *["★ Influential"] * bool(users["influential"].any()),
         f"━ Thicker: {scene.width_means}",
     )
-    left_out = _left_out(scene, only, group, drawn, np.count_nonzero(weights) // 2)
+    left_out = _left_out(scene, only, group, drawn, int(np.count_nonzero(weights)) // 2)
     st.caption(f"{left_out} Click a user for their ratings; scroll to zoom.")
 
 

@@ -60,8 +60,8 @@ def assess(task: Task) -> Assessment:
     score, notes = np.zeros(task.log.n_users), found.notes
     if not found.mask.any():
         notes += (
-            f"No {task.settings.k} users are all linked to each other, so KC-GCN has no candidates. That "
-            "does not show the log is clean: lower k, σ or θ, widen the window, or use the auto method.",
+            f"KC-GCN found no {task.settings.k} users who are all linked, so it has no candidates. That does "
+            "not show the log is clean: lower k, σ or θ, widen the window, or use the auto method.",
         )
     elif missing := _missing(task, graph):
         raise NeedsLabelsError(missing)
@@ -84,9 +84,10 @@ def _missing(task: Task, graph: UserGraph) -> str:
         lack = "No labelled attacker is linked to anyone in the graph at these settings"
     else:
         return ""
+    found = wording.counted(candidates(graph, task.settings.k).mask.sum(), "candidate")
     return (
-        f"{lack}. KC-GCN learns from at least one attacker and one genuine user: label the users that it "
-        "suggests (Review, or `suggest`), or use the auto method, which needs no labels."
+        f"{lack}. KC-GCN needs at least one attacker and one genuine user to assess its {found} among "
+        f"{task.log.n_users:,} users: label those it suggests, or use the auto method, which needs no labels."
     )
 
 

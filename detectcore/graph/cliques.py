@@ -83,28 +83,30 @@ def clique_communities(links: "sparse.csr_array[Any]", k: int, inside: Bools | N
         return Communities(sparse.csr_array((0, n_users), dtype=bool))
     among = sparse.csr_array((np.ones(links.nnz, dtype=bool), links.indices, links.indptr), links.shape)
     among = among[users][:, users]
-    split = _by_listing(among, k) if k > 4 else None
-    exact = split is not None or k == 2
-    if split is None and k > 2:
-        split = percolate(among, min(k, 4))
-        exact = split is not None and k <= 4
-    community, member = split or (connected_components(among, connection="strong")[1], np.arange(len(users)))
+    # Read-only like the cached graph, or Numba would compile the search a second time.
+    among.indices.flags.writeable = among.indptr.flags.writeable = False
+    community, member, exact = _split(among, k)
     membership = sparse.csr_array(
         (np.ones(len(member), dtype=bool), (community, users[member])), (community.max() + 1, n_users)
     )
     note = (
-        f"The graph is too dense to split exactly into groups at k = {k}, so groups that touch are shown as "
+        f"The graph is too dense to split exactly into groups at k = {k}, so some that touch are shown as "
         "one. Who is in a group at all, and every score, is unaffected. Raise σ or θ for an exact split."
     )
     return Communities(membership[np.diff(membership.indptr) >= k], () if exact else (note,))
 
 
-def _by_listing(links: "sparse.csr_array[Any]", k: int) -> tuple[Ints, Ints] | None:
+def _split(links: "sparse.csr_array[Any]", k: int) -> tuple[Ints, Ints, bool]:
+    """(community, user) pairs, and whether they are exact, where every user is in some k-clique."""
+    if k == 2:
+        return connected_components(links, directed=False)[1], np.arange(links.shape[0]), True
+    if k <= 4:
+        return percolate(links, k)
     cliques = covering_cliques(links, k)
     if cliques is None or np.sum(np.bincount(cliques.indices) ** 2) > MAX_CLIQUE_PAIRS:
-        return None
+        return *percolate(links, 4)[:2], False  # each community lies within one of these
     community = connected_components(cliques @ cliques.T >= k - 1, directed=False)[1]
-    return np.repeat(community, np.diff(cliques.indptr)), cliques.indices
+    return np.repeat(community, np.diff(cliques.indptr)), cliques.indices, True
 
 
 def _influential(graph: UserGraph, mask: Bools) -> Ints:

@@ -46,7 +46,8 @@ def crowd_share(log: RatingLog, settings: Settings, ratings: Ints) -> Floats:
     """For each of these ratings: the share of all its item's ratings that others made alike in its window."""
     side = log.side[ratings]
     sought = {"both": side != 0, "push": side == PUSH, "nuke": side == NUKE}[settings.direction]
-    return sought * others_alike(log, settings.window)[ratings] / log.item_count[log.item[ratings]]
+    others = sought * others_alike(log, settings.window)[ratings]
+    return np.asarray(others / log.item_count[log.item[ratings]])
 
 
 @stage

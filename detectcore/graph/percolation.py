@@ -14,41 +14,60 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from detectcore.arrays import Ints, offsets
+from detectcore.arrays import Bools, Ints, offsets
 from detectcore.kernels import balanced_chunks, kernel, map_chunks
 
 Bits = NDArray[np.int64]
 
-MAX_STEPS = 2_000_000_000
-MAX_DEGREE = 16_000
+MAX_STEPS = 200_000_000
+MORE_STEPS_A_USER = 3000
+_MAX_DEGREE = 16_000  # the bits of a larger neighbourhood would take too much memory
 
 
-def percolate(links: "sparse.csr_array[Any]", k: int) -> tuple[Ints, Ints] | None:
-    """For k = 3 or 4: (community, user) pairs, which may repeat. None if the graph is too dense for it."""
-    degree = np.diff(links.indptr).astype(np.int64)
-    work = degree**2
-    if work.sum() > MAX_STEPS or degree.max() > MAX_DEGREE:
-        return None
+def percolate(links: "sparse.csr_array[Any]", k: int) -> tuple[Ints, Ints, bool]:
+    """For k = 3 or 4: (community, user) pairs, which may repeat, and whether they are exact.
+
+    Every user must be in some k-clique. Past the budget, the most linked users are not looked into: each such
+    hub counts as one patch, which merges the communities that meet there and leaves the others exact.
+    """
+    degree = np.diff(links.indptr)
+    work = np.add.reduceat(degree[links.indices], links.indptr[:-1], dtype=np.int64)
+    order, is_hub = np.argsort(degree, kind="stable"), degree > _MAX_DEGREE
+    is_hub[order[np.cumsum(work[order]) > MAX_STEPS + MORE_STEPS_A_USER * len(degree)]] = True
     parts = map_chunks(
-        lambda first, last: _patches(first, last, links.indptr, links.indices, k),
-        balanced_chunks(work, 4 if work.sum() < MAX_STEPS // 100 else 16),
+        lambda first, last: _patches(first, last, links.indptr, links.indices, is_hub, k),
+        balanced_chunks(work * ~is_hub, 8),
         "Joining cliques into groups",
     )
     owners, patches, joints = zip(*parts, strict=True)
-    before = offsets(np.array([len(owner) for owner in owners]))
+    hubs = np.flatnonzero(is_hub)
+    before = len(hubs) + offsets(np.array([len(owner) for owner in owners]))
     patch = np.concatenate([part + base for part, base in zip(patches, before[:-1], strict=True)])
-    one, other = patch[np.argsort(np.concatenate(joints))].reshape(-1, 2).T  # each joint is seen twice
-    joined = sparse.coo_array((np.ones(len(one), dtype=bool), (one, other)), shape=(before[-1], before[-1]))
-    return connected_components(joined, directed=False)[1], np.concatenate(owners)
+    joint = np.concatenate(joints)
+    at_hub = joint < 0
+    crowd = connected_components(links[hubs][:, hubs], connection="strong")[1]  # linked hubs merge
+    ends = np.hstack(
+        [
+            patch[~at_hub][np.argsort(joint[~at_hub])].reshape(-1, 2).T,  # each of these is seen twice
+            [patch[at_hub], np.searchsorted(hubs, ~joint[at_hub])],
+            [np.arange(len(hubs)), np.unique(crowd, return_index=True)[1][crowd]],
+        ]
+    )
+    joined = sparse.coo_array((np.ones(len(ends[0]), dtype=bool), tuple(ends)), (before[-1], before[-1]))
+    return connected_components(joined, directed=False)[1], np.concatenate([hubs, *owners]), not len(hubs)
 
 
 @kernel
-def _patches(first: int, last: int, start: Ints, neighbour: Ints, k: int) -> tuple[Ints, Ints, Ints]:
-    """Each patch's user; then for each joint, its patch and a number that both of its ends agree on."""
+def _patches(
+    first: int, last: int, start: Ints, neighbour: Ints, is_hub: Bools, k: int
+) -> tuple[Ints, Ints, Ints]:
+    """Each patch's user; then for each joint, its patch and a number that both its ends agree on, or ~hub."""
     n = len(start) - 1
     owners, patches, joints = [0][:0], [0][:0], [0][:0]
     word_of, bit_of = np.zeros(n, dtype=np.uint32), np.zeros(n, dtype=np.int64)
     for user in range(first, last):
+        if is_hub[user]:
+            continue
         around = neighbour[start[user] : start[user + 1]]
         rows = _neighbourhood(around, start, neighbour, word_of, bit_of)
         for opens, place, lowest in _triangle_patches(rows) if k == 3 else _tetrahedron_patches(rows):
@@ -57,7 +76,8 @@ def _patches(first: int, last: int, start: Ints, neighbour: Ints, k: int) -> tup
             low, high = min(user, around[place]), max(user, around[place])
             link = start[low] + np.searchsorted(neighbour[start[low] : start[low + 1]], high)
             patches.append(len(owners) - 1)
-            joints.append(link * n + (0 if k == 3 else around[lowest]))
+            joint = link * n + (0 if k == 3 else around[lowest])
+            joints.append(~around[place] if is_hub[around[place]] else joint)
     return np.array(owners), np.array(patches), np.array(joints)
 
 

@@ -87,16 +87,16 @@ def _disc(weights: Floats) -> Floats:
     """A spring layout, snapped to the seeds of a sunflower so that no user hides another."""
     n = len(weights)
     if n <= 8:
-        return np.sqrt(n) * _unit_vectors(np.arange(n) * 2 * np.pi / n)
-    seeds = np.sqrt(np.arange(n) + 0.5)[:, None] * _unit_vectors(np.arange(n) * _GOLDEN_ANGLE)
+        return _polar(np.full(n, np.sqrt(n)), np.linspace(0, 2 * np.pi, n, endpoint=False))
+    seeds = _polar(np.sqrt(np.arange(n) + 0.5), np.arange(n) * _GOLDEN_ANGLE)
     graph: nx.Graph[int] = nx.empty_graph(n)
     graph.add_edges_from(_strongest_links(weights).tolist())
     springs = np.array(list(nx.spring_layout(graph, iterations=30, seed=0).values()))
     return np.asarray(seeds[linear_sum_assignment(springs @ seeds.T, maximize=True)[1]])
 
 
-def _unit_vectors(angle: Floats) -> Floats:
-    return np.column_stack([np.sin(angle), -np.cos(angle)])
+def _polar(radius: Floats, angle: Floats) -> Floats:
+    return np.column_stack([radius * np.sin(angle), -radius * np.cos(angle)])
 
 
 def _strongest_links(weights: Floats) -> Ints:

@@ -18,6 +18,7 @@ from detectcore.graph.pairs import synchronous_pairs
 from detectcore.log.model import DAY, PUSH
 from tests.benchmarks.datasets import real_log
 from tests.benchmarks.report import print_table, timed
+from tests.graph.slow_graph import links_of
 
 # The peers know nothing of twin listings, so both sides read the log as it is.
 SETTINGS = Settings(direction="push", merge_twins=False)
@@ -25,8 +26,11 @@ SECONDS = SETTINGS.window * DAY
 SELF_JOIN = f"""
 with windowed as (select user, item, high, time, floor(time / {SECONDS})::int as period from ratings),
 suspicious as (select item, period from windowed group by all having avg(high::int) > {SETTINGS.delta}),
-votes as materialized (select user, item, period, time from windowed join suspicious using (item, period) where high)
-select a.user as one, b.user as other, (count(*) * {SECONDS} - sum(abs(a.time - b.time))) / {SECONDS} as synchrony
+votes as materialized (
+    select user, item, period, time from windowed join suspicious using (item, period) where high
+)
+select a.user as one, b.user as other,
+    (count(*) * {SECONDS} - sum(abs(a.time - b.time))) / {SECONDS} as synchrony
 from votes a join votes b on a.item = b.item and a.period = b.period and a.user < b.user
 group by all having synchrony > {SETTINGS.sigma}
 """
@@ -108,14 +112,7 @@ def against_networkx(name, log):
             if theirs > 5 or count > len(links):
                 break
             count += count // 5
-        ours, found = timed(clique_communities, matrix_of(graph), k)
+        ours, found = timed(clique_communities, links_of(graph), k)
         assert sorted(found.members(n).tolist() for n in range(len(found))) == sorted(map(sorted, expected))
         rows.append(row(f"communities, k = {k}, {count:,} links of {name}", "networkx", theirs, ours, 100))
     return rows
-
-
-def matrix_of(graph):
-    """With 32-bit codes, like the user graph, so that no kernel is compiled while the clock runs."""
-    matrix = nx.to_scipy_sparse_array(graph, range(len(graph))).sorted_indices()
-    matrix.indices, matrix.indptr = matrix.indices.astype(np.int32), matrix.indptr.astype(np.int32)
-    return matrix

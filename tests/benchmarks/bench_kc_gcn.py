@@ -1,6 +1,7 @@
 """KC-GCN's accuracy on the Netflix sample: its paper's tables 3 and 4 and figures 3 and 4, beside CBS."""
 
 from contextlib import suppress
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
@@ -113,7 +114,8 @@ def trial(planted):
         found = evaluate(result, attackers)
         row |= {"precision": found.precision, "recall": found.recall, "F1": found.f1}
         # What a perfect classifier would get, since only candidates can be flagged.
-        row["F1 ceiling"] = evaluate(result, attackers, result.assessment.assessed & planted.is_attacker).f1
+        perfect = replace(result.assessment, score=1.0 * (result.assessment.assessed & planted.is_attacker))
+        row["F1 ceiling"] = evaluate(replace(result, assessment=perfect), attackers).f1
         row["CBS"] = evaluate(cbs.told(detect(planted.log, "cbs", labels), len(attackers)), attackers).f1
     return row
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from fractions import Fraction
 from itertools import combinations
 
+import networkx as nx
 import numpy as np
 from hypothesis import strategies as st
 
@@ -18,6 +19,14 @@ def log_of(rows, scale=(1, 5)):
     return build_log(
         list(map(str, users)), list(map(str, items)), np.array(ratings), np.array(days) * DAY, scale
     )
+
+
+def links_of(graph):
+    """Typed like the cached user graph, so that no kernel is compiled twice."""
+    links = nx.to_scipy_sparse_array(graph, sorted(graph)).sorted_indices()
+    links.indices, links.indptr = links.indices.astype(np.int32), links.indptr.astype(np.int32)
+    links.indices.flags.writeable = links.indptr.flags.writeable = False
+    return links
 
 
 @st.composite

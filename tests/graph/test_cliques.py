@@ -1,8 +1,8 @@
 from itertools import combinations
+from unittest.mock import patch
 
 import networkx as nx
 import numpy as np
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -10,7 +10,7 @@ from detectcore import Settings, user_graph
 from detectcore.graph import clique_search, percolation
 from detectcore.graph.clique_search import in_some_clique
 from detectcore.graph.cliques import candidates, clique_communities
-from tests.graph.slow_graph import graph_settings, log_of, small_logs
+from tests.graph.slow_graph import graph_settings, links_of, log_of, small_logs
 
 
 @st.composite
@@ -26,10 +26,6 @@ def graphs(draw):
     for hub in random.permutation(n)[: draw(st.integers(0, 2))].tolist():
         graph.add_edges_from((hub, other) for other in range(n) if other != hub and random.random() < 0.9)
     return graph
-
-
-def links_of(graph):
-    return nx.to_scipy_sparse_array(graph, sorted(graph)).sorted_indices()
 
 
 def as_lists(found):
@@ -50,19 +46,26 @@ def test_communities_equal_networkx(graph, k):
     assert (set(np.flatnonzero(inside)), undecided) == (set().union(*expected), 0)
 
 
-@pytest.mark.parametrize(
-    ("module", "limit", "k"), [(percolation, "MAX_STEPS", 4), (clique_search, "LISTED_USERS", 5)]
-)
-def test_past_a_budget_groups_merge_and_say_so(monkeypatch, module, limit, k):
-    graph = nx.complete_graph(5)
-    graph.add_edges_from(combinations([1, 2, 3, 4, 5] if k == 4 else [2, 3, 4, 5, 6], 2))
-    graph.add_edges_from(combinations(range(5, 10), 2))
-    graph.add_edge(0, 10)
-    monkeypatch.setattr(module, limit, 2)
-    found, exact = clique_communities(links_of(graph), k), by_networkx(graph, k)
+@given(graphs(), st.sampled_from([4, 3, 5]), st.sampled_from([2000, 0, 200]))
+def test_past_a_budget_groups_only_merge_and_say_so(graph, k, steps):
+    with (
+        patch.multiple(percolation, MAX_STEPS=steps, MORE_STEPS_A_USER=0),
+        patch.object(clique_search, "LISTED_USERS", 2),
+    ):
+        found = clique_communities(links_of(graph), k)
+    coarse, exact = as_lists(found), by_networkx(graph, k)
+    assert found.notes or coarse == exact
+    assert set().union(*coarse) == set().union(*exact)
+    assert all(any(set(group) <= set(merged) for merged in coarse) for group in exact)
+
+
+def test_a_ring_beside_a_crowd_too_dense_to_split_stays_apart():
+    graph = nx.complete_graph(40)
+    graph.add_edges_from([*combinations(range(40, 45), 2), (0, 40)])
+    with patch.multiple(percolation, MAX_STEPS=500, MORE_STEPS_A_USER=0):
+        found = clique_communities(links_of(graph), 4)
     assert "too dense" in found.notes[0]
-    assert len(found) < len(exact)
-    assert set().union(*as_lists(found)) == set().union(*exact)
+    assert as_lists(found) == by_networkx(graph, 4)
 
 
 def test_a_hopeless_search_ends_and_counts_who_is_undecided(monkeypatch):
