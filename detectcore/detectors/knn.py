@@ -8,8 +8,8 @@ from detectcore import wording
 from detectcore.arrays import Bools, Floats, Ints, mean_by
 from detectcore.cache import stage
 from detectcore.detectors.base import UNLABELLED, Assessment, Task
-from detectcore.detectors.profile_classifier import FEWEST_RATINGS, Verdicts, classify, training_attributes
-from detectcore.detectors.simulated import simulated_attackers
+from detectcore.detectors.profile_classifier import Verdicts, classify, training_attributes
+from detectcore.detectors.simulated import FEWEST_RATINGS, simulated_attackers
 from detectcore.log.model import RatingLog
 
 _ASKED_FOR = 20, 100  # the fewest and the most users to label when no number is given

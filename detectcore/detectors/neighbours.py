@@ -8,7 +8,7 @@ import numpy as np
 from detectcore.arrays import Bools, Floats, Ints
 from detectcore.kernels import balanced_chunks, kernel, map_chunks
 
-_SAME_PLACE = 0.01  # keeps the weight of an identical profile finite
+_SAME_PLACE = 0.25  # standard deviations; a near-identical profile weighs more, but cannot decide alone
 
 
 @dataclass(frozen=True)

@@ -9,18 +9,17 @@ from detectcore.cache import stage
 from detectcore.detectors.base import ATTACKER, GENUINE, UNLABELLED
 from detectcore.detectors.neighbours import Neighbours, nearest, vote
 from detectcore.detectors.shared_targets import SharedTargets, shared_targets
-from detectcore.detectors.simulated import simulated_attackers
-from detectcore.errors import TooLargeError
+from detectcore.detectors.simulated import FEWEST_RATINGS, simulated_attackers
+from detectcore.errors import DetectcoreError, TooLargeError
 from detectcore.log.model import RatingLog
 from detectcore.signals.attributes import CLASSIFIED, Attributes, profile_attributes
 
-FEWEST_RATINGS = 5
-"""A shorter profile has too few fillers to describe."""
 MOST_NEIGHBOURS = 200
 LABEL_WEIGHT = 3
 """An analyst's label against a simulated or an unlabelled example."""
 LONER_HANDICAP = 2.5
 """For a user who shares no target with other suspects, attackers count as this many times as far away."""
+_SHARING_EVIDENCE = 1.5, 6  # the log odds over which a shared target lifts the handicap
 GENUINE_SAMPLE = 2_000
 """The most unlabelled users who start as genuine examples."""
 _LARGEST_RING = 0.1  # of the users; a crowd larger than this is the log's ordinary behaviour
@@ -73,17 +72,17 @@ def classify(log: RatingLog, labels: Ints, admitted: Bools, k: int, seed: int) -
     """Judge the admitted users. `admitted` has a value for each user and then each simulated attacker."""
     if k > MOST_NEIGHBOURS:
         raise TooLargeError(f"{k:,} neighbours are too many: set neighbours to {MOST_NEIGHBOURS} or fewer.")
+    if log.stars.min() == log.stars.max():
+        raise DetectcoreError("Every rating is the same, so profiles cannot be told apart: use auto instead.")
     described, points = _points(log, seed)
     code = np.append(described, np.arange(log.n_users, len(admitted)))
     simulated = code >= log.n_users
     label = np.append(labels[described], np.full(simulated.sum(), ATTACKER))
     labelled = ~simulated & (label != UNLABELLED)
     weight = np.where(labelled, LABEL_WEIGHT, 1).astype(np.float32)
-    included = admitted[code] | labelled
     judged = np.flatnonzero(admitted[code] & ~simulated)
-
-    attackers = nearest(points, judged, np.flatnonzero(included & (label == ATTACKER)), k)
-    # Shuffled before the labels are read, so that a new label leaves the sample as it was.
+    attackers = nearest(points, judged, np.flatnonzero((admitted[code] | labelled) & (label == ATTACKER)), k)
+    # Shuffled before the labels are read, so that a new label leaves the samples as they were.
     order = np.random.default_rng(seed).permutation(len(judged))
     order = order[label[judged[order]] == UNLABELLED]
     examples = _genuine_examples(
@@ -94,7 +93,8 @@ def classify(log: RatingLog, labels: Ints, admitted: Bools, k: int, seed: int) -
     lookalikes = code[judged[vote(attackers, genuine, weight)[0] >= 0.5]]
     suspects = np.union1d(lookalikes[labels[lookalikes] != GENUINE], np.flatnonzero(labels == ATTACKER))
     targets = shared_targets(log, suspects)
-    handicap = np.where(np.isin(code[judged], targets.users), 1, LONER_HANDICAP)
+    evidence = np.bincount(targets.users, targets.evidence, log.n_users)[code[judged]]
+    handicap = np.interp(evidence, _SHARING_EVIDENCE, (LONER_HANDICAP, 1))
     score, seats = vote(attackers, genuine, weight, handicap)
     # With no one to compare a user with, every neighbour is an attacker and the vote means nothing.
     compared = np.isfinite(genuine.distance[:, k // 2])

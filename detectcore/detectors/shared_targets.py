@@ -27,6 +27,8 @@ class SharedTargets:
     """Its position in the log."""
     seen: Ints
     expected: Floats
+    evidence: Floats
+    """The log of the odds against chance, after allowing for all the votes that they might have shared."""
 
     def sentence(self, log: RatingLog, user: int) -> str:
         """Empty for a user who shares no target."""
@@ -43,19 +45,19 @@ class SharedTargets:
 
 
 def shared_targets(log: RatingLog, suspects: Ints) -> SharedTargets:
-    """The votes on which suspects agree beyond chance, allowing for every vote that they might agree on."""
+    """The votes on which suspects agree beyond chance."""
     ratings, vote, chance = _votes_by(log, suspects)
     # A few very active suspects would drown a ring of short profiles, so like lengths are also tried apart.
     doublings = np.log2(log.user_count[log.user[ratings]])
     band = np.concatenate([0 * doublings, 100 + doublings, 200.5 + doublings]).astype(int)
     ratings, vote, chance = (np.tile(column, 3) for column in (ratings, vote, chance))
     seen, expected = _tally(band, vote, chance)
-    evidence = surprise(seen, expected)
-    shared = np.flatnonzero((seen >= _FEWEST_VOTERS) & (evidence > np.log(2 * log.n_items)))
+    evidence = surprise(seen, expected) - np.log(2 * log.n_items)
+    shared = np.flatnonzero((seen >= _FEWEST_VOTERS) & (evidence > 0))
     shared = shared[np.argsort(-evidence[shared], kind="stable")]
     users, first = np.unique(log.user[ratings[shared]], return_index=True)
     best = shared[first]
-    return SharedTargets(users, ratings[best], seen[best], expected[best])
+    return SharedTargets(users, ratings[best], seen[best], expected[best], evidence[best])
 
 
 def votes_with(log: RatingLog, attackers: Ints) -> Ints:

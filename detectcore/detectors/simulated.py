@@ -21,7 +21,9 @@ PAPER_ATTACKS = (
     ("random", "nuke"),
     ("love-hate", "nuke"),
 )
-_LENGTHS = 120
+FEWEST_RATINGS = 5
+"""A shorter profile has too few fillers to describe."""
+_LENGTHS = 20, 120  # the fewest and the most for each attack
 _LONGEST = 2_000
 _SPREADS = (1, 0, 1, 0.5, 1, 1.4, 0.8)
 """Attack tools differ in how much noise they add to a filler, so the training set does too."""
@@ -40,7 +42,9 @@ def simulated_attackers(log: RatingLog, seed: int) -> Simulated:
     """The paper's six attacks, each at lengths from about 1.5% of the catalogue to all of it."""
     n_items = np.count_nonzero(log.item_count)
     shortest = np.clip(0.015 * n_items, 10, 25)
-    lengths = np.geomspace(shortest, np.clip(n_items, shortest, _LONGEST), _LENGTHS).astype(int)
+    # Were they to far outnumber the real users, everyone's nearest neighbours would be attacks.
+    count = np.clip(np.sum(log.user_count >= FEWEST_RATINGS) // 4, *_LENGTHS)
+    lengths = np.geomspace(shortest, np.clip(n_items, shortest, _LONGEST), count).astype(int)
     # A live attack can rate only the items that exist by then; the papers' attacks rate any.
     planters = Planter(log, seed), Planter(replace(log, time=None), seed + 1)
     attacks = [

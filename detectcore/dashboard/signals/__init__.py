@@ -1,0 +1,1 @@
+"""The Signals page: what sets the flagged users apart."""

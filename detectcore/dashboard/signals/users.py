@@ -1,0 +1,76 @@
+"""The sets of users that the Signals page compares and lists."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from detectcore.arrays import Bools, Floats, Ints
+from detectcore.dashboard import text, theme
+from detectcore.dashboard.controls import METHOD_NAMES
+from detectcore.dashboard.id_tables import id_table
+from detectcore.dashboard.session import Session
+from detectcore.detectors.base import ATTACKER, GENUINE
+from detectcore.detectors.result import Result
+from detectcore.errors import DetectcoreError
+
+
+@dataclass(frozen=True)
+class Cohort:
+    name: str
+    colour: str
+    members: Bools
+
+    def sample(self, most: int) -> Ints:
+        """The members' codes, or the same random `most` of them at every rerun."""
+        codes = np.flatnonzero(self.members)
+        return codes if len(codes) <= most else np.random.default_rng(0).choice(codes, most, replace=False)
+
+
+def verdicts(session: Session) -> Result:
+    """The chosen method's result, or Auto's until that method can run."""
+    try:
+        return session.result()
+    except DetectcoreError as error:
+        if session.method == "auto":
+            raise
+        st.caption(
+            f"Showing Auto's verdicts, as {METHOD_NAMES[session.method]} has none. {text.plain(error)}"
+        )
+        return session.result("auto")
+
+
+def by_verdict(result: Result) -> tuple[Cohort, Cohort]:
+    return (
+        Cohort("Other users", theme.OTHER, ~result.flagged),
+        Cohort(f"Flagged by {METHOD_NAMES[result.method]}", theme.FLAGGED, result.flagged),
+    )
+
+
+def by_label(result: Result) -> tuple[Cohort, Cohort]:
+    return (
+        Cohort("Labelled genuine", theme.GENUINE, result.task.labels == GENUINE),
+        Cohort("Labelled attacker", theme.ATTACKER, result.task.labels == ATTACKER),
+    )
+
+
+def user_table(
+    result: Result, users: Ints, values: Mapping[str, Floats | Ints], key: str, height: int
+) -> None:
+    """A page of these users with their verdicts. `values` are further columns, each by user code."""
+
+    def rows(page: slice) -> pd.DataFrame:
+        codes = users[page]
+        return pd.DataFrame(
+            {
+                "user": result.log.users.take(codes),
+                **{title: column[codes] for title, column in values.items()},
+                "Flagged": result.flagged[codes],
+                "score": result.score[codes],
+            }
+        )
+
+    short = {title: st.column_config.NumberColumn(format="%.4g") for title in values}
+    id_table(rows, key, total=len(users), height=height, column_config=short)

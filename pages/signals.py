@@ -1,0 +1,22 @@
+"""Signals: what sets them apart?"""
+
+import streamlit as st
+
+from detectcore.dashboard import text
+from detectcore.dashboard.session import require_session
+from detectcore.dashboard.signals import features, influence, users
+
+st.title("Signals")
+session = require_session()
+result = users.verdicts(session)
+
+sections = {
+    "Influence": influence.who_is_influential,
+    "Distributions": features.distributions,
+    "Scatter": features.scatter,
+}
+tabs = st.tabs(list(sections), key="signals-tab", on_change="rerun")
+for tab, section in zip(tabs, sections.values(), strict=True):
+    if tab.open:
+        with tab, text.errors_shown():
+            section(session, result)
