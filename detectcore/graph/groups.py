@@ -33,8 +33,13 @@ class Group:
 
     def keeping(self, users: Bools, log: RatingLog) -> Self:
         """The group without the members that the mask `users` leaves out."""
-        ratings = self.ratings[users[log.user[self.ratings]]]
-        return replace(self, members=self.members[users[self.members]], ratings=ratings)
+        members = self.members[users[self.members]]
+        if len(members) == len(self.members):
+            return self
+        reason = f"{self.reason} Of these {len(self.members):,} accounts, {len(members):,} are flagged."
+        return replace(
+            self, members=members, ratings=self.ratings[users[log.user[self.ratings]]], reason=reason
+        )
 
     def period(self, log: RatingLog) -> tuple[float, float]:
         """Its first and last rating's time; NaN in a log without times."""

@@ -5,6 +5,7 @@ them when and how everybody else does, outsiders rate those items together too, 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -13,10 +14,13 @@ from detectcore.chance import share_surprise, surprise
 from detectcore.graph.ring_search import FEWEST_MEMBERS, Candidate
 from detectcore.log.model import RatingLog
 
-_EVIDENCE_NEEDED, _EVIDENCE_NEEDED_A_VOTE, _CONTRAST_NEEDED = 14.0, 0.2, 6.5  # nats
-_PRIOR_RATINGS = 4  # the weight of a broad habit beside the few ratings that bear on the case itself
-_ALLOWANCE = 0.2  # nats a member by which any fans differ from other raters
-_STRAY_VOTE = 3.0  # nats against a member for each vote far outside the ring's period
+# All in nats.
+_EVIDENCE_NEEDED, _EVIDENCE_NEEDED_A_VOTE = 14.0, 0.2
+_CONTRAST_NEEDED, _CONTRAST_NEEDED_A_MEMBER = 6.5, 0.2
+_AGREEMENT_ALLOWED = 2.0
+_STRAY_VOTE = 3.0
+
+_PRIOR_RATINGS = 4  # the weight of the whole log's habits beside the few ratings that bear on a case
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ class Vetted:
         return min(self.evidence - evidence_needed, self.contrast - _CONTRAST_NEEDED)
 
 
-class Vetting:
+class Background:
     """The whole log's habits, to weigh many candidates against."""
 
     def __init__(self, log: RatingLog, tick: Ints, picks_evenly: Bools) -> None:
@@ -50,112 +54,159 @@ class Vetting:
         self.values, counts = np.unique(log.stars, return_counts=True)
         self.value_share = counts / len(log)
 
-    def vet(self, candidate: Candidate, side: int) -> Vetted | None:
-        """The candidate without its bystanders; None if it is no more than fans."""
-        log = self.log
-        ratings = log.ratings_of(candidate.targets)
-        raters, rater, rated = np.unique(log.user[ratings], return_inverse=True, return_counts=True)
-        tick, value = self.tick[ratings], np.searchsorted(self.values, log.stars[ratings])
-        on_side = side * (self.values - 3) >= 1
-        odds = np.full(len(raters), -np.inf)
-        odds[np.searchsorted(raters, candidate.members)] = candidate.odds
-        votes = on_side[value] & (tick >= candidate.first) & (tick <= candidate.last) & (odds[rater] > 0)
-        if not votes.any():
-            return None
+    def value_of(self, ratings: Ints) -> Ints:
+        return np.searchsorted(self.values, self.log.stars[ratings])
 
-        early, late = np.sort(tick[votes])[[votes.sum() // 4, -1 - votes.sum() // 4]]
-        stray = np.abs(tick - (early + late) / 2) > 2 * (late - early) + 2
-        unlikeness = self._unlikeness(value[votes], rater[votes], on_side) + _STRAY_VOTE * stray[votes]
-        odds -= np.bincount(rater[votes], unlikeness, len(raters))
-        member = odds > 0
-        votes &= member[rater]
-        members = raters[member]
-        if len(members) < FEWEST_MEMBERS or stray[votes].all():
-            return None
-
-        first, last = tick[votes & ~stray].min(), tick[votes & ~stray].max()
-        during, traffic = (tick >= first) & (tick <= last), np.diff(self.share_before[[first, last + 1]])[0]
-        elsewhere = log.ratings_by(members)
-        elsewhere = elsewhere[~np.isin(log.item[elsewhere], candidate.targets)]
-        habit = self._shares(np.searchsorted(self.values, log.stars[elsewhere]), self.value_share)
-        favourite = np.arange(len(self.values)) == np.bincount(value[votes]).argmax()
-        suspect = (rated >= 2 if len(candidate.targets) > 1 else self.picks_evenly[raters])[rater]
-        contrast = max(
-            _contrast(during & alike[value], suspect, traffic, self._usual(alike, habit))
-            for alike in (favourite, on_side)
-        )
-        # One member's votes are not independent, so they count as one.
-        hits = votes.sum() / len(members)
-        contrast = contrast / hits - len(members) * _ALLOWANCE
-        if contrast <= 0:
-            return None
-        # Votes just like the ring's may be its allies' or its cover, so they are no sign of fans.
-        allied = np.bincount(rater, favourite[value], len(raters))[~member]
-        kinship = self._relatedness(raters[~member], rated[~member], allied, len(candidate.targets))
-        unlike = elsewhere[log.stars[elsewhere] != self.values[favourite]]
-        kinship += np.log1p(self._shared_taste(log.item[elsewhere], log.item[unlike], len(members)))
-
-        others = self._shares(value[~votes], self.value_share)
-        usual = max(shares[favourite].sum() / shares[on_side].sum() for shares in (habit, others))
-        unanimity = float(share_surprise(favourite[value[votes]].sum(), votes.sum(), usual)) * min(
-            1, 3 / hits
-        )
-        return Vetted(
-            members,
-            odds[member] - self._outlives_ring(members, first, last),
-            ratings[votes],
-            candidate.evidence + unanimity,
-            contrast - len(members) * kinship,
-        )
-
-    def _shares(self, value: Ints, prior: Floats) -> Floats:
-        counts = np.bincount(value, minlength=len(self.values)) + 4 * _PRIOR_RATINGS * prior
+    def shares_of(self, value: Ints) -> Floats:
+        """Each value's share among these, drawn towards the whole log's."""
+        counts = np.bincount(value, minlength=len(self.values)) + 4 * _PRIOR_RATINGS * self.value_share
         return np.asarray(counts / counts.sum())
 
-    def _usual(self, alike: Bools, habit: Floats) -> float:
-        """How often these values are given, by everyone or, if oftener, by the members elsewhere."""
-        return float(max(self.value_share[alike].sum(), habit[alike].sum()))
 
-    def _unlikeness(self, value: Ints, rater: Ints, on_side: Bools) -> Floats:
-        """For each vote, nats by which its value is rarer among the other members than in the log."""
-        usual = self.value_share[value] / self.value_share[on_side].sum()
-        _, own, own_count = np.unique(rater * len(on_side) + value, return_inverse=True, return_counts=True)
-        alike, others = np.bincount(value)[value] - own_count[own], len(value) - np.bincount(rater)[rater]
-        return np.maximum(np.log(usual * (others + 1) / (alike + usual)), 0)
+def vet(background: Background, candidate: Candidate, side: int) -> Vetted | None:
+    """The candidate without its bystanders; None if it is no more than fans."""
+    case = _Case(background, candidate, side)
+    size = len(case.members)
+    if size < FEWEST_MEMBERS or case.stray[case.votes].all() or case.agreement() > _AGREEMENT_ALLOWED:
+        return None
+    contrast = case.contrast() - size * _CONTRAST_NEEDED_A_MEMBER
+    if contrast <= 0:
+        return None
+    return Vetted(
+        members=case.members,
+        odds=case.odds[case.member] - case.outliving(),
+        ratings=case.ratings[case.votes],
+        evidence=candidate.evidence + case.unanimity(),
+        contrast=contrast - size * (case.relatedness() + np.log1p(case.shared_taste())),
+    )
 
-    def _outlives_ring(self, members: Ints, first: int, last: int) -> Floats:
-        """Nats against each member with a life outside the period, when few other members have one."""
-        tick, margin = self.tick[self.log.ratings_by(members)], last - first + 1
-        outside = (tick < first - margin) | (tick > last + margin)
-        lived = np.logical_or.reduceat(outside, offsets(self.log.user_count[members])[:-1])
-        return np.asarray(lived * max(np.log(len(members) / (2 * max(lived.sum(), 1) - 1.5)), 0))
 
-    def _relatedness(self, outsiders: Ints, rated: Ints, allied: Floats, n_targets: int) -> float:
+class _Case:
+    """Every rating of a candidate's targets. Arrays run over those ratings, or over their raters."""
+
+    def __init__(self, background: Background, candidate: Candidate, side: int) -> None:
+        self.background, self.log, self.targets = background, background.log, candidate.targets
+        self.ratings = self.log.ratings_of(self.targets)
+        self.raters, self.rater, self.rated = np.unique(
+            self.log.user[self.ratings], return_inverse=True, return_counts=True
+        )
+        self.tick, self.value = background.tick[self.ratings], background.value_of(self.ratings)
+        self.on_side = side * (background.values - 3) >= 1
+
+        self.odds = np.full(len(self.raters), -np.inf)
+        self.odds[np.searchsorted(self.raters, candidate.members)] = candidate.odds
+        votes = self.on_side[self.value] & (self.odds[self.rater] > 0)
+        votes &= (self.tick >= candidate.first) & (self.tick <= candidate.last)
+        self.stray = np.zeros(len(votes), dtype=bool)
+        if votes.any():
+            early, late = np.sort(self.tick[votes])[[votes.sum() // 4, -1 - votes.sum() // 4]]
+            self.stray = np.abs(self.tick - (early + late) / 2) > 2 * (late - early) + 2
+            unlike = self._unlikeness(votes) + _STRAY_VOTE * self.stray[votes]
+            self.odds -= np.bincount(self.rater[votes], unlike, len(self.raters))
+        self.member = self.odds > 0
+        self.members, self.votes = self.raters[self.member], votes & self.member[self.rater]
+
+    @cached_property
+    def period(self) -> tuple[int, int]:
+        core = self.tick[self.votes & ~self.stray]
+        return int(core.min()), int(core.max())
+
+    @cached_property
+    def during(self) -> Bools:
+        return (self.tick >= self.period[0]) & (self.tick <= self.period[1])
+
+    @cached_property
+    def favourite(self) -> Bools:
+        """Marks the value that the members gave most."""
+        return np.asarray(np.arange(len(self.on_side)) == np.bincount(self.value[self.votes]).argmax())
+
+    @cached_property
+    def elsewhere(self) -> Ints:
+        """The members' ratings of other items."""
+        ratings = self.log.ratings_by(self.members)
+        return ratings[~np.isin(self.log.item[ratings], self.targets)]
+
+    @cached_property
+    def habit(self) -> Floats:
+        return self.background.shares_of(self.background.value_of(self.elsewhere))
+
+    @property
+    def votes_each(self) -> float:
+        return float(self.votes.sum() / len(self.members))
+
+    def suspect(self, targets_rated: Floats | Ints) -> Bools:
+        """The ratings of those who rated several targets or, where there is one, pick their items evenly.
+
+        Suspects are chosen without a look at their values, so choosing the members cannot bias a test of them.
+        """
+        several = len(self.targets) > 1
+        return (targets_rated >= 2 if several else self.background.picks_evenly[self.raters])[self.rater]
+
+    def agreement(self) -> float:
+        """Nats by which the period's suspects dissent as often as other raters, rather than as a ring would."""
+        suspect = self.during & self.suspect(np.bincount(self.rater, self.during))
+        dissent = self.background.shares_of(self.value[~suspect])[~self.on_side].sum()
+        missing = dissent * suspect.sum() - np.count_nonzero(~self.on_side[self.value[suspect]])
+        missing_in_ring = dissent * np.count_nonzero(suspect & self.member[self.rater])
+        variance = max(suspect.sum() * dissent * (1 - dissent), 1)
+        return float((missing_in_ring / 2 - missing) * missing_in_ring / variance)
+
+    def contrast(self) -> float:
+        """Nats by which suspects cast the ring's vote, in its period, oftener than the other raters."""
+        suspect, nats = self.suspect(self.rated), 0.0
+        traffic = (
+            self.background.share_before[self.period[1] + 1] - self.background.share_before[self.period[0]]
+        )
+        for values in (self.favourite, self.on_side):
+            alike = self.during & values[self.value]
+            usual = traffic * max(self.background.value_share[values].sum(), self.habit[values].sum())
+            rate = (alike[~suspect].sum() + _PRIOR_RATINGS * usual) / ((~suspect).sum() + _PRIOR_RATINGS)
+            nats = max(nats, float(share_surprise(alike[suspect].sum(), suspect.sum(), rate)))
+        return nats / self.votes_each  # one member's votes are not independent
+
+    def unanimity(self) -> float:
+        """Nats by which the members gave one exact value oftener than others do here, or they do elsewhere."""
+        others = self.background.shares_of(self.value[~self.votes])
+        usual = max(
+            shares[self.favourite].sum() / shares[self.on_side].sum() for shares in (self.habit, others)
+        )
+        nats = share_surprise(self.favourite[self.value[self.votes]].sum(), self.votes.sum(), usual)
+        return float(nats) * min(1, 3 / self.votes_each)
+
+    def relatedness(self) -> float:
         """The log of how much oftener than chance outsiders rate two of the targets."""
+        rated, n_targets = self.rated[~self.member], len(self.targets)
         share = rated.sum() / n_targets / len(self.log)
-        chance = -np.expm1(-(self.log.user_count[outsiders] - 1) * share)
-        seen, expected = (rated * (rated - 1)).sum() / 2, (rated * chance).sum() * (n_targets - 1) / 2
-        seen -= (allied * (allied - 1)).sum() / 2
-        expected *= 1 - (allied.sum() / max(rated.sum(), 1)) ** 2
+        chance = -np.expm1(-(self.log.user_count[self.raters[~self.member]] - 1) * share)
+        # Votes just like the ring's may be its allies', so they are no sign of fans.
+        allied = np.bincount(self.rater, self.favourite[self.value])[~self.member]
+        seen = (rated * (rated - 1) - allied * (allied - 1)).sum() / 2
+        expected = (
+            (rated * chance).sum() * (n_targets - 1) / 2 * (1 - (allied.sum() / max(rated.sum(), 1)) ** 2)
+        )
         return max(float(np.log((seen + 2) / (expected + 2))), 0)
 
-    def _shared_taste(self, other_items: Ints, rated_otherwise: Ints, size: int) -> float:
-        """Nats a member of improbable overlap among the members' other ratings."""
-        log = self.log
-        items, seen = np.unique(other_items, return_counts=True)
+    def shared_taste(self) -> float:
+        """Nats a member of improbable overlap among their other ratings, where those are not unanimous."""
+        log, size = self.log, len(self.members)
+        items, item, seen = np.unique(log.item[self.elsewhere], return_inverse=True, return_counts=True)
         # Cover ratings are often drawn evenly, and then coincide on obscure items.
         share = np.maximum((log.item_count[items] - seen + 1) / len(log), 1 / log.n_items)
-        expected = -size * np.expm1(-share * len(other_items) / size)
-        return float(
-            np.maximum(surprise(seen - 1, expected) - 3, 0)[np.isin(items, rated_otherwise)].sum() / size
-        )
+        expected = -size * np.expm1(-share * len(self.elsewhere) / size)
+        varied = np.bincount(item, self.favourite[self.background.value_of(self.elsewhere)]) < seen
+        return float(np.maximum(surprise(seen - 1, expected) - 3, 0)[varied].sum() / size)
 
+    def outliving(self) -> Floats:
+        """Nats against each member with a life outside the period, when few other members have one."""
+        (first, last), tick = self.period, self.background.tick[self.log.ratings_by(self.members)]
+        outside = np.abs(tick - (first + last) / 2) > 1.5 * (last - first) + 1
+        lived = np.logical_or.reduceat(outside, offsets(self.log.user_count[self.members])[:-1])
+        return np.asarray(lived * max(np.log(len(self.members) / (2 * max(lived.sum(), 1) - 1.5)), 0))
 
-def _contrast(alike: Bools, suspect: Bools, traffic: float, usual: float) -> float:
-    """Nats by which the suspects gave the ring's vote oftener than the targets' other raters.
-
-    Suspects rated several targets or, where there is one, pick their items evenly. They are chosen without
-    looking at times or values, so choosing the members cannot inflate this.
-    """
-    rate = ((alike & ~suspect).sum() + _PRIOR_RATINGS * traffic * usual) / ((~suspect).sum() + _PRIOR_RATINGS)
-    return float(share_surprise((alike & suspect).sum(), suspect.sum(), rate))
+    def _unlikeness(self, votes: Bools) -> Floats:
+        """For each vote, nats by which its value is rarer among the other members than in the log."""
+        value, rater, shares = self.value[votes], self.rater[votes], self.background.value_share
+        usual = shares[value] / shares[self.on_side].sum()
+        _, own, own_count = np.unique(rater * len(shares) + value, return_inverse=True, return_counts=True)
+        alike, others = np.bincount(value)[value] - own_count[own], len(value) - np.bincount(rater)[rater]
+        return np.maximum(np.log(usual * (others + 1) / (alike + usual)), 0)

@@ -15,7 +15,7 @@ from detectcore.cache import stage
 from detectcore.graph.groups import Group
 from detectcore.graph.random_cover import picks_evenly, search_cover
 from detectcore.graph.ring_search import search
-from detectcore.graph.ring_vetting import Vetted, Vetting
+from detectcore.graph.ring_vetting import Background, Vetted, vet
 from detectcore.graph.votes import index_votes, ticks
 from detectcore.log.model import DAY, DIRECTION_NAMES, NUKE, PUSH, RatingLog
 
@@ -50,12 +50,12 @@ def member_reasons(log: RatingLog, ring: Ring, users: Ints) -> list[str]:
 @stage
 def _rings(log: RatingLog) -> tuple[Ring, ...]:
     tick, evenly = ticks(log), picks_evenly(log)
-    vetting = Vetting(log, tick, evenly)
+    background = Background(log, tick, evenly)
     versions = [
         vetted
         for side in (PUSH, NUKE)
         for candidate in search(index_votes(log, tick, side)) + search_cover(log, evenly, side)
-        if (vetted := vetting.vet(candidate, side)) and vetted.margin > _REVIEW_MARGIN
+        if (vetted := vet(background, candidate, side)) and vetted.margin > _REVIEW_MARGIN
     ]
     rings = []
     user_taken, rating_taken = np.zeros(log.n_users, dtype=bool), np.zeros(len(log), dtype=bool)
