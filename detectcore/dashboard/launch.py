@@ -8,6 +8,7 @@ from detectcore.dashboard.server import START_WORKSPACE
 
 if TYPE_CHECKING:
     from detectcore.log.options import ReadOptions
+    from detectcore.workspace.store import Workspace
 
 _PACKAGE = Path(__file__).parents[1]
 APP = _PACKAGE / "_app" / "app.py" if (_PACKAGE / "_app").is_dir() else _PACKAGE.parent / "app.py"
@@ -24,18 +25,19 @@ def launch(
     from streamlit.web import cli
 
     if log is not None:
-        os.environ[START_WORKSPACE] = _workspace_id(log, options)
+        os.environ[START_WORKSPACE] = workspace_for(log, options).id
     flags = [] if port is None else [f"--server.port={port}"]
     if not browser:
         flags.append("--server.headless=true")
     cli.main(["run", str(APP), *flags], prog_name="streamlit", standalone_mode=False)
 
 
-def _workspace_id(log: str | Path, options: "ReadOptions | None") -> str:
+def workspace_for(log: str | Path, options: "ReadOptions | None") -> "Workspace":
+    """The latest one that holds just this file, read in this way if a way is given; or else a new one."""
     from detectcore.log.options import ReadOptions
     from detectcore.workspace.store import Workspace
 
     for saved in Workspace.holding(log):
         if len(saved.files) == 1 and options in (None, ReadOptions(), saved.files[0].options):
-            return saved.id
-    return Workspace.create(log, options).id
+            return saved
+    return Workspace.create(log, options)
