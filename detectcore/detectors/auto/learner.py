@@ -42,11 +42,16 @@ class Lesson:
     noise: float
 
 
+def prior_lean(log: RatingLog) -> Floats:
+    """Each user's lean before any label."""
+    return _USUAL_LEAN + _SUSPICION_WEIGHT * suspicion(log)
+
+
 @stage
 def learn(log: RatingLog, labels: Ints, seed: int) -> Lesson:
     """Costs the cube of the labels used, plus users × at most 256."""
     random = np.random.default_rng(seed)
-    examples, lean = _examples(labels, random), _USUAL_LEAN + _SUSPICION_WEIGHT * suspicion(log)
+    examples, lean = _examples(labels, random), prior_lean(log)
     if not len(examples):
         return Lesson(lean, examples, np.empty(0), np.empty((0, 0)), _NOISES[-1])
     target = np.where(labels[examples] == ATTACKER, 1.0, -1.0)

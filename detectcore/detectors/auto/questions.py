@@ -58,7 +58,7 @@ def _least(values: Floats, count: int) -> Ints:
 
 
 def _most_telling(covariance: Floats, doubt: Floats, noise: float, count: int) -> list[int]:
-    """Pick one at a time the user whose answer removes most doubt, given that the earlier ones are answered."""
+    """Pick in turn the user whose answer removes most doubt, once the earlier ones are answered."""
     doubt, chosen = doubt.astype(np.float32), []
     for _ in range(min(count, len(doubt))):
         uncertainty = np.diag(covariance) + noise

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from detectcore.arrays import Bools, Floats, Ints
-from detectcore.detectors.auto.learner import Lesson
+from detectcore.detectors.auto.learner import Lesson, prior_lean
 from detectcore.detectors.auto.profiles import profiles, vote_matrix
 from detectcore.detectors.auto.ring_opinion import RingOpinion
 from detectcore.detectors.auto.suspicion import signs
@@ -16,6 +16,7 @@ from detectcore.signals.behaviour import BEHAVIOURS, behaviour, behaviour_names,
 from detectcore.wording import counted
 
 _MOST_FACTS = 3
+_NOTABLE_PULL = 0.4
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,8 @@ class Evidence:
         ring_of = np.where(
             self.accused[users] & ~self.opinion.in_ring[users], -1, self.opinion.ring_of[users]
         )
-        learned = (ring_of < 0) & (self.lesson.lean[users] >= 0) & (self.labels == ATTACKER).any()
+        raised = self.lesson.lean[users] - prior_lean(self.log)[users] >= _NOTABLE_PULL
+        learned = (ring_of < 0) & (self.accused[users] | raised) & (self.labels == ATTACKER).any()
         for part, say in ((learned, self._resemblance), ((ring_of < 0) & ~learned, self._suspicion)):
             if part.any():
                 reasons[part] = say(users[part])

@@ -6,17 +6,18 @@ from detectcore.arrays import Bools, Floats, Ints
 from detectcore.detectors.base import ATTACKER, GENUINE, UNLABELLED, Task
 from detectcore.log.model import DIRECTION_NAMES
 
-LEAST_ATTACKERS, LEAST_GENUINE = 5, 3
+_LEAST_LABELS, _MANY_LABELS = 5, 30
 _LINES = np.linspace(0, 0.8, 9)
-_GAP = 0.2
+_GAP = 0.4
 _MOST_CROWDING = 0.25
+_MOST_ACCUSED = 0.6  # past this share, the users beyond the line are the crowd
 
 
 def accusations(task: Task, lean: Floats, in_ring: Bools) -> Bools:
     """The users who lean towards the labelled attackers and stand apart from the crowd.
 
-    A line drawn through a crowd has honest users beyond it, about as many as fall just short. So the line goes
-    at the clearest gap, and without a gap nobody is accused.
+    A line drawn through a crowd has honest users beyond it, about as many as fall just short. So the line
+    goes at a gap, and without one nobody is accused.
     """
     if not _has_support(task.labels, in_ring):
         return np.zeros(len(lean), dtype=bool)
@@ -24,9 +25,13 @@ def accusations(task: Task, lean: Floats, in_ring: Bools) -> Bools:
     leans = np.sort(lean[eligible & ~in_ring & (task.labels == UNLABELLED)])
     below = np.searchsorted(leans, _LINES)
     just_short, beyond = below - np.searchsorted(leans, _LINES - _GAP), len(leans) - below
-    crowding = (just_short + 1) / np.maximum(beyond, 1)
-    line = _LINES[crowding.argmin()] if crowding.min() <= _MOST_CROWDING else np.inf
-    return eligible & (lean >= line)
+    crowding = np.where(beyond <= _MOST_ACCUSED * len(leans), (just_short + 1) / np.maximum(beyond, 1), 1)
+    gaps = np.flatnonzero(crowding <= _MOST_CROWDING)
+    if not len(gaps):
+        return np.zeros(len(lean), dtype=bool)
+    # Many genuine labels have put the learner's own line to the test, so it needs no extra margin.
+    tested = np.count_nonzero(task.labels == GENUINE) >= _MANY_LABELS
+    return eligible & (lean >= _LINES[gaps[0] if tested else crowding.argmin()])
 
 
 def support_notes(labels: Ints, accused: Bools, in_ring: Bools) -> list[str]:
@@ -36,7 +41,7 @@ def support_notes(labels: Ints, accused: Bools, in_ring: Bools) -> list[str]:
     cause = (
         "no set of them stands clearly apart from other users. Labelling suggested users helps"
         if _has_support(labels, in_ring)
-        else f"that takes {LEAST_ATTACKERS} labelled attackers outside rings and {LEAST_GENUINE} genuine users"
+        else f"that takes {_LEAST_LABELS} attacker labels outside rings and {_LEAST_LABELS} genuine labels"
     )
     return [f"Users who resemble the labelled attackers rank higher, but are not flagged for it: {cause}."]
 
@@ -47,11 +52,11 @@ def _missed_by_rings(labels: Ints, in_ring: Bools) -> int:
 
 def _has_support(labels: Ints, in_ring: Bools) -> bool:
     genuine = int(np.count_nonzero(labels == GENUINE))
-    return genuine >= LEAST_GENUINE and _missed_by_rings(labels, in_ring) >= LEAST_ATTACKERS
+    return min(genuine, _missed_by_rings(labels, in_ring)) >= _LEAST_LABELS
 
 
 def _eligible(task: Task) -> Bools:
-    """Users with a rating in the direction sought. One rating is too little: honest accounts look the same."""
+    """Users with a rating in the direction sought. One rating is too little: honest ones look the same."""
     log = task.log
     sides = [side for side, name in DIRECTION_NAMES.items() if task.settings.direction in ("both", name)]
     one_sided = np.zeros(log.n_users, dtype=bool)
