@@ -12,6 +12,7 @@ from detectcore.detectors.profile_classifier import Verdicts, classify, training
 from detectcore.detectors.simulated import FEWEST_RATINGS, simulated_attackers
 from detectcore.log.model import RatingLog
 
+_UNVOTED = 0.01  # users with no attacker among their neighbours are ranked below this, by resemblance
 _ASKED_FOR = 20, 100  # the fewest and the most users to label when no number is given
 
 
@@ -26,7 +27,8 @@ def assess(task: Task, admitted: Bools | None = None) -> Assessment:
         return [_reason(task, verdicts, models, user, row[user]) for user in users.tolist()]
 
     notes = (*training_attributes(log, task.seed).notes, *verdicts.notes)
-    return Assessment(np.append(verdicts.score, 0.0)[row], row >= 0, explain, notes=notes)
+    score = np.maximum(verdicts.score, _UNVOTED * verdicts.resemblance)
+    return Assessment(np.append(score, 0.0)[row], row >= 0, explain, notes=notes)
 
 
 def suggest(task: Task, n: int | None, admitted: Bools | None = None) -> Ints:

@@ -47,10 +47,11 @@ class SharedTargets:
 def shared_targets(log: RatingLog, suspects: Ints) -> SharedTargets:
     """The votes on which suspects agree beyond chance."""
     ratings, vote, chance = _votes_by(log, suspects)
-    # A few very active suspects would drown a ring of short profiles, so like lengths are also tried apart.
+    # Only suspects with about as many ratings are compared, in two overlapping series of bands. A few very
+    # active ones would drown a ring of short profiles, and a ring would draw in its target's honest fans.
     doublings = np.log2(log.user_count[log.user[ratings]])
-    band = np.concatenate([0 * doublings, 100 + doublings, 200.5 + doublings]).astype(int)
-    ratings, vote, chance = (np.tile(column, 3) for column in (ratings, vote, chance))
+    band = np.append(doublings, 100.5 + doublings).astype(int)
+    ratings, vote, chance = (np.tile(column, 2) for column in (ratings, vote, chance))
     seen, expected = _tally(band, vote, chance)
     evidence = surprise(seen, expected) - np.log(2 * log.n_items)
     shared = np.flatnonzero((seen >= _FEWEST_VOTERS) & (evidence > 0))
