@@ -86,7 +86,10 @@ def group_list(scene: Scene) -> int | None:
     if scene.table.empty:
         st.caption("There are no groups. For cliques, lower k, σ or θ.")
         return None
-    st.caption("Groups, the most suspicious first. Tick one to draw it alone.")
+    st.caption(
+        "The most suspicious first. Tick a group to draw it alone; otherwise a user who is in several "
+        "is drawn in the first."
+    )
     height = min(330, 38 + 35 * len(scene.table))
     row = text.paged_table(
         scene.table,

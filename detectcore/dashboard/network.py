@@ -33,7 +33,7 @@ _OPTIONS = {
     "nodes": {"borderWidth": 1, "borderWidthSelected": 4, "scaling": {"label": {"drawThreshold": 8}}},
     "edges": {
         "smooth": False,
-        "color": {"color": "rgba(140,150,163,0.35)", "highlight": theme.HIGHLIGHT, "hover": theme.HIGHLIGHT},
+        "color": {"color": "rgba(140,150,163,0.45)", "highlight": theme.HIGHLIGHT, "hover": theme.HIGHLIGHT},
     },
 }
 
@@ -106,7 +106,7 @@ def legend(colours: Mapping[str, str], *more: str) -> None:
 def _widths(drawn: Picture) -> Any:
     if not len(drawn.weight):
         return drawn.weight
-    return np.round(np.minimum(1.2 * np.sqrt(drawn.weight / np.median(drawn.weight)), 6), 1)
+    return np.round(np.minimum(0.6 + 0.7 * np.sqrt(drawn.weight / np.median(drawn.weight)), 6), 1)
 
 
 @cache
