@@ -16,8 +16,9 @@ def other_logs(session: Session | None) -> None:
 
 
 def open_log(session: Session) -> None:
-    source, found = source_of(session.log), st.container()
-    overview.how_it_was_read(session)
+    source, found = source_of(session.log), overview.findings_banner()
+    with st.container():
+        overview.how_it_was_read(session)
     sections = {
         "Overview": overview.overview,
         "Columns and scale": reading.corrections,
@@ -26,14 +27,14 @@ def open_log(session: Session) -> None:
         f"Repeats ({len(source.repeat_rows):,})": tables.repeats,
         f"Twin listings ({len(twin_listings(session.log)):,})": tables.twins,
         "Newer file": opening.next_log,
-        "Workspaces": other_logs,
+        "Other logs and workspaces": other_logs,
     }
     tabs = st.tabs(list(sections), key=f"data-{st.session_state.get(workspaces.OPENINGS)}", on_change="rerun")
     for tab, section in zip(tabs, sections.values(), strict=True):
         if tab.open:
             with tab, text.errors_shown():
                 section(session)
-    with found:  # last, so that the page can be read while the method runs
+    with found, text.errors_shown():  # last, so that the page can be read while the method runs
         overview.what_was_found(session)
 
 

@@ -19,7 +19,7 @@ def build_log(
 ) -> RatingLog:
     """A log from one text id, rating and time (seconds since 1970) for each row, in any order."""
     user, item = (coded(pa.array(pd.Index(ids, dtype="str"))) for ids in (user_ids, item_ids))
-    return coded_log(user.index(), item.index(), user.codes, item.codes, rating, time, scale)
+    return coded_log(user.names(), item.names(), user.codes, item.codes, rating, time, scale)
 
 
 def coded_log(

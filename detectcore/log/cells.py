@@ -11,7 +11,8 @@ Cells = Any
 """An Arrow array or chunked array."""
 
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
-_RISKY_START = r"[=+\-@'\t\r]"
+_RISKY = "-=+@'\t\r"
+_RISKY_START = f"[{_RISKY}]"
 
 
 def guard(cells: Cells, keep_numbers: bool = False) -> Cells:
@@ -20,6 +21,9 @@ def guard(cells: Cells, keep_numbers: bool = False) -> Cells:
     >>> guard(pa.array(["=1+1", "'a", "b"])).to_pylist()
     ["'=1+1", "''a", 'b']
     """
+    starts = pc.binary_slice(cells.cast(pa.large_binary()), 0, 1)
+    if not pc.any(pc.is_in(starts, pa.array(list(_RISKY), pa.large_binary()))).as_py():
+        return cells
     guarded = pc.replace_substring_regex(cells, f"^({_RISKY_START})", r"'\1", max_replacements=1)
     return pc.if_else(matches(cells, rf"{NUMBER}|[-+]\d+,\d+"), cells, guarded) if keep_numbers else guarded
 

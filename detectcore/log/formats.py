@@ -5,7 +5,6 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 
 import pandas as pd
 import pyarrow as pa
@@ -104,7 +103,7 @@ def _workbook_sheets(data: bytes) -> Iterator[tuple[str, Sheet]]:
             rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
             yield name, rows_sheet(rows, from_spreadsheet=True)
     except CalamineError as error:
-        raise DetectcoreError(f"The workbook is damaged or locked with a password. {_FORMATS}") from error
+        raise DetectcoreError(f"The workbook cannot be read ({error}). Save it as CSV.") from error
 
 
 def _parquet_sheet(data: bytes) -> Sheet:
@@ -131,7 +130,7 @@ def _parquet_sheet(data: bytes) -> Sheet:
         return table.select(columns) if columns else table
 
     sample = Sheet.of(load(None, 50 * SAMPLE_ROWS)).sample
-    return Sheet(sample, partial(load), numbered(pyarrow.parquet.read_metadata(pa.py_buffer(data)).num_rows))
+    return Sheet(sample, load, numbered(pyarrow.parquet.read_metadata(pa.py_buffer(data)).num_rows))
 
 
 def _frame_sheet(frame: pd.DataFrame) -> Sheet:

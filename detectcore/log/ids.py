@@ -28,7 +28,7 @@ class Coded(NamedTuple):
     codes: Ints
     """Each row's place in `ids`."""
 
-    def index(self) -> "pd.Index[str]":  # type: ignore[override]
+    def names(self) -> "pd.Index[str]":
         return pd.Index(pd.array(self.ids, dtype="str"))
 
     def rows_with(self, chosen: Bools) -> Ints:

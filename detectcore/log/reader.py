@@ -49,7 +49,7 @@ def read_log(
 def read_logs(files: Sequence[tuple[Readable, ReadOptions]]) -> RatingLog:
     """Read several files as one log, each in its own way. A scale given for the last holds for all."""
     names = [name_of(source) for source, _ in files]
-    parts = []
+    parts: list[Ratings] = []
     for source, options in files:
         report(_STEP, 0.8 * len(parts) / len(files))
         options = replace(options, scale=files[-1][1].scale or options.scale)
@@ -117,7 +117,7 @@ def _combined(parts: list[Ratings], names: list[str]) -> RatingLog:
         rating, time = rating[inside], time[inside]
 
     log, repeats, repeat_of = coded_log_with_repeats(
-        user.index(), item.index(), user.codes, item.codes, rating, time, scale
+        user.names(), item.names(), user.codes, item.codes, rating, time, scale
     )
     several = len(parts) > 1
     roles = parts[0].roles.columns
@@ -163,9 +163,8 @@ def _shared_scale(parts: list[Ratings], names: list[str]) -> tuple[float, float]
                 cause, "columns", f"Name its time column with --columns, or use {how_to('ignore_times')}."
             )
         if part.scale[1] != first.scale[1] or (part.scale[0] < 0) != (first.scale[0] < 0):
-            cause = "{} is rated from {:g} to {:g}, but {} from {:g} to {:g}.".format(
-                names[0], *first.scale, name, *part.scale
-            )
+            ours, theirs = (f"from {low:g} to {high:g}" for low, high in (first.scale, part.scale))
+            cause = f"{names[0]} is rated {ours}, but {name} {theirs}."
             raise ReadError(cause, "scale", "If they share a scale, give it with --scale.")
     return min(part.scale[0] for part in parts), first.scale[1]
 
@@ -203,8 +202,8 @@ def _notes(part: Ratings) -> list[str]:
         notes.insert(
             0,
             (
-                f"Nothing in the file says which column is the user. The reader took '{user}' for "
-                f"{counted(users, 'user')} and '{item}' for {counted(items, 'item')}.{doubt}"
+                f"No column name says which is the user, so the reader assumed: '{user}' holds "
+                f"{counted(users, 'user')} and '{item}' {counted(items, 'item')}.{doubt}"
                 f"{SWAP_HINT}--columns user={places[0]},item={places[1]}."
             ),
         )

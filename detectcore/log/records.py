@@ -126,7 +126,8 @@ def _table(records: Iterable[dict[str, Any]]) -> pa.Table:
             raise DetectcoreError(
                 f"The file has over {_MAX_FIELDS:,} fields. Give each rating a record of its own."
             )
-        batches.append(pa.table({name: _text([row.get(name) for row in batch]) for name in names}))
+        columns = [_text([row.get(name) for row in batch]) for name in names]
+        batches.append(pa.table(columns, column_names(_text(list(names)).to_pylist())))
     return flattened(pa.concat_tables(batches, promote_options="default")) if batches else pa.table({})
 
 

@@ -11,6 +11,7 @@ _TEXTS = {"body", "text", "content", "review", "comment", "comments", "summary"}
 _NOT_AN_ID = _COUNTS | _TEXTS | {"order", "row", "index", "unnamed", "version", "title", "author", "zip"}
 _NOT_A_TIME = {"birth", "birthday", "joined", "signup", "registered", "release", "reply", "replied", "id"}
 _MAYBE_THE_ITEMS = ("author", "authorname", "name")
+_ASIN, _AMAZON_USER = r"B[0-9A-Z]{9}|\d{9}[\dX]", r"A[0-9A-Z]{8,}"  # Amazon's rating files put the item first
 _PLAIN_NAMES = ("rating", "stars", "score", "time", "timestamp", "date", "at")
 
 
@@ -26,7 +27,7 @@ class Roles:
         self.columns: dict[str, str] = {}
         self.notes: list[str] = []
         self.order_assumed = False
-        """Whether only their order told the user column from the item column."""
+        """Whether no name told the user column from the item column."""
 
     def recognise(self) -> None:
         self.columns = {role: self._chosen(self._given[role]) for role in self._wanted if role in self._given}
@@ -161,6 +162,10 @@ class Roles:
             ):
                 return
         if len(ids) >= len(needed):
+            if len(needed) == 2 and self._content[ids[0]].share(_ASIN) > 0.9 < self._content[ids[1]].share(
+                _AMAZON_USER
+            ):
+                needed.reverse()
             self.columns.update(zip(needed, ids, strict=False))
             self.order_assumed = len(needed) == 2
 

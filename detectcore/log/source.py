@@ -21,7 +21,7 @@ class FileRead:
     preview: pd.DataFrame
     roles: Mapping[str, str]
     order_assumed: bool
-    """Whether only their order told the user column from the item column."""
+    """Whether no name told the user column from the item column."""
 
 
 @dataclass(frozen=True, eq=False)

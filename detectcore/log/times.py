@@ -79,7 +79,7 @@ def _from_timestamps(cells: Cells, kind: pa.DataType | None = None) -> Floats:
     if not pa.types.is_timestamp(cells.type):
         cells = cells.cast(kind or pa.timestamp("ms"))
     ticks = np.asarray(cells.cast(pa.int64()))
-    return ticks / {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}[cells.type.unit]
+    return np.asarray(ticks / {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}[cells.type.unit])
 
 
 def _from_numbers(values: Floats) -> Floats:

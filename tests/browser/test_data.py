@@ -22,7 +22,7 @@ def test_upload_settle_correct_and_extend(tab, tmp_path):
     choose(tab, "Date order", "Day first")
     tab.click("Read the file")
     expect(tab.sidebar).to_contain_text("24 ratings · 12 users · 4 items")
-    expect(tab.main).to_contain_text("No account is flagged")
+    expect(tab.main).to_contain_text("No account flagged")
 
     section(tab, "Columns and scale")
     tab.click("Swap user and item")
@@ -34,7 +34,7 @@ def test_upload_settle_correct_and_extend(tab, tmp_path):
 
     (workspace,) = Workspace.saved()
     workspace.set_labels({"007": True}, "test")
-    section(tab, "Workspaces")
+    section(tab, "Other logs")
     (tmp_path / "empty.csv").write_text("")
     tab.upload(tmp_path / "empty.csv")
     expect(tab.main).to_contain_text("The file is empty")
@@ -52,7 +52,7 @@ def test_upload_settle_correct_and_extend(tab, tmp_path):
     section(tab, "Skipped rows (1)")
     assert b"the rating is not a number" in tab.download("Download skipped rows")
 
-    section(tab, "Workspaces")
+    section(tab, "Other logs")
     tab.upload(tmp_path / "next.csv")
     expect(tab.main).to_contain_text("You have opened this file before")
     tab.click("Delete")

@@ -39,6 +39,12 @@ def test_content_finds_rating_and_time_anywhere():
     assert rows(log) == [("ann", "p1", 5), ("bob", "p1", 4)]
 
 
+def test_amazons_rating_files_have_the_item_first():
+    log = read("B00005N7P0,AH2IFH762VY5U,5,1005177600\n043942089X,AOSFI0JEYU4XM,5,1004486400\n")
+    assert list(log.items) == ["043942089X", "B00005N7P0"]
+    assert "--columns user=1,item=2" in log.source.notes[0]
+
+
 def test_ids_that_look_like_times_stay_ids():
     assert read("1700000001,1700000002,5\n1700000003,1700000002,4\n").time is None
 

@@ -67,7 +67,7 @@ def _uploader(label: str, key: str) -> _Upload | None:
     file = st.file_uploader(label, key=f"{key}-{st.session_state.get(_UPLOADS_DONE, 0)}", help=_FORMATS)
     waiting: _Upload | None = st.session_state.get(key)
     if file is None or waiting is None or waiting.file.file_id != file.file_id:
-        st.session_state[key] = waiting = file and _Upload(file)
+        st.session_state[key] = waiting = None if file is None else _Upload(file)
     return waiting
 
 
@@ -120,7 +120,7 @@ def next_log(session: Session) -> None:
     if not related:
         st.warning(
             "This looks like another site's log, or its user and item are swapped. Check the columns, "
-            "or open it under Workspaces, where it starts with no labels."
+            "or open it under Other logs, where it starts with no labels."
         )
     with st.expander("Columns and scale", expanded=not related):
         upload.ask(file, "Read again")

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import plotly.graph_objects as go
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from detectcore import wording
 from detectcore.cases.findings import Findings
@@ -18,27 +19,32 @@ from detectcore.log.options import period_seconds
 from detectcore.log.reader import SWAP_HINT
 
 
-def what_was_found(session: Session) -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center"), text.errors_shown():
-        result = session.result() if session.method == "auto" else session.ready_result()
-        name = METHOD_NAMES[session.method]
-        if result is None:
-            st.markdown(f"{name} has no result on this log yet.", width="stretch")
-        else:
-            findings = Findings(result)
-            coverage = "" if result.flagged.any() else f" {findings.coverage}"
-            st.markdown(f"**{findings.headline}** by {name}.{coverage}", width="stretch")
+def findings_banner() -> DeltaGenerator:
+    """The way to Findings, and a place for `what_was_found`."""
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        place = st.container().empty()
+        place.markdown(":gray[Looking for campaigns…]")
         if st.button("See the findings", type="primary", icon=":material/arrow_forward:"):
             st.switch_page("pages/findings.py")
+    return place
+
+
+def what_was_found(session: Session) -> None:
+    result = session.result() if session.method == "auto" else session.ready_result()
+    if result is None:
+        st.markdown(f"{METHOD_NAMES[session.method]} has no result on this log yet.")
+    else:
+        findings = Findings(result)
+        st.markdown(f"**{findings.headline}.** {'' if result.flagged.any() else findings.coverage}")
 
 
 def how_it_was_read(session: Session) -> None:
     log, source = session.log, source_of(session.log)
-    roles = " · ".join(f"{role} {text.code(column)}" for role, column in source.roles.items())
-    st.markdown(f"Read as {roles} · scale {log.scale[0]:g} to {log.scale[1]:g}")
+    roles = " · ".join(f"{role.title()}: {text.code(column)}" for role, column in source.roles.items())
+    st.markdown(f"{roles} · Scale: {log.scale[0]:g} to {log.scale[1]:g}")
     if notes := [note.partition(SWAP_HINT)[0] for note in source.notes]:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.warning("  \n".join(map(text.plain, notes)))
+            st.container().info("  \n".join(map(text.plain, notes)))
             if source.files[-1].order_assumed:
                 swap_button(session, "swap-beside-note")
 

@@ -35,7 +35,13 @@ def options_form(
             choices = [*preview.columns, *([_ABSENT[role]] if role in _ABSENT else [])]
             current = _ABSENT[role] if absent.get(role) else roles.get(role)
             index = None if current is None else choices.index(current)
-            chosen[role] = place.selectbox(f"{role.title()} column", choices, index, help=_HELP[role])
+            chosen[role] = place.selectbox(
+                f"{role.title()} column",
+                choices,
+                index,
+                help=_HELP[role],
+                placeholder="Choose, or say there is none" if role in _ABSENT else None,
+            )
         *ends, dates, button = st.columns(4, vertical_alignment="bottom")
         low, high = (
             place.number_input(

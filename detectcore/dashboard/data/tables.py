@@ -101,13 +101,11 @@ def twins(session: Session) -> None:
         st.markdown("No two items show the same reviews, so none are merged.")
         return
     state = (
-        "are merged into it"
+        "Each is merged into its twin."
         if session.settings.merge_twins
-        else "are not merged, so their reviewers may look like a ring"
+        else "Unmerged, their reviewers may look like a ring."
     )
-    st.markdown(
-        f"The listings that show the same reviews as another, as variants of one product do, {state}."
-    )
+    st.markdown(f"These items show the same reviews as another, as variants of one product do. {state}")
     setting_controls(session, ["merge_twins"])
     titles = {"mirrored": "Reviews on both", "ratings": "Ratings"}
     id_table(listings, "twins", ids={"merged_into": ITEM}, column_config=titles)
