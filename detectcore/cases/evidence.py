@@ -77,7 +77,7 @@ def zooms(case: Case) -> list[str]:
     """The views of time that this case's log can fill."""
     if case.log.time is None or not len(case.ratings):
         return [WHOLE_LOG]
-    return [WHOLE_LOG, CLOSE_UP, *([BY_HOUR] if _has_hours(case.log.time[case.ratings]) else [])]
+    return [WHOLE_LOG, CLOSE_UP, *([BY_HOUR] if _has_hours(case.log) else [])]
 
 
 def best_zoom(case: Case) -> str:
@@ -100,8 +100,8 @@ def timeline(log: RatingLog, item: int, marked: Ints, zoom: str = WHOLE_LOG) -> 
             *(np.bincount(bar[side], minlength=len(at)) for side in (is_marked, ~is_marked)),
         )
     times = log.time[positions]
-    start, end = log.period if zoom == WHOLE_LOG else _window(log.time[marked], zoom)
-    finest = HOUR if zoom == BY_HOUR or _has_hours(log.time[marked]) else DAY
+    finest = HOUR if _has_hours(log) else DAY
+    start, end = log.period if zoom == WHOLE_LOG else _window(log.time[marked], zoom, finest)
     fitting = (name for name, step in _STEPS.items() if step >= max(finest, (end - start) / _MOST_BARS[zoom]))
     per = next(fitting, "year")
     step = _STEPS[per]
@@ -149,16 +149,17 @@ def short(name: str, most: int) -> str:
     return name if len(name) <= most else f"{name[: most - 5]}…{name[-4:]}"
 
 
-def _has_hours(times: Floats) -> bool:
+def _has_hours(log: RatingLog) -> bool:
+    assert log.time is not None
     # Dates alone are all midnight somewhere: one time of day, or two around summer time.
-    time_of_day = np.unique(times % DAY)
-    return bool(np.any(time_of_day % 900) or np.ptp(time_of_day) > HOUR) if len(times) else False
+    time_of_day = log.time[:: len(log) // 1000 + 1] % DAY
+    return bool(np.any(time_of_day % 900) or np.ptp(time_of_day) > HOUR)
 
 
-def _window(times: Floats, zoom: str) -> tuple[float, float]:
+def _window(times: Floats, zoom: str, finest: float) -> tuple[float, float]:
     first, last = float(times.min()), float(times.max())
     if zoom == CLOSE_UP:
-        margin = max(last - first, DAY if _has_hours(times) else 7 * DAY)
+        margin = max(last - first, 12 * finest)
         return first - margin, last + margin
     hours, counts = np.unique(times // HOUR, return_counts=True)
     middle = (first + last) / 2 if last - first < _HOURS_SHOWN * HOUR else hours[counts.argmax()] * HOUR

@@ -35,7 +35,8 @@ def rating_rows(log: RatingLog, positions: Ints) -> pd.DataFrame:
     """`log.to_frame` of these ratings, with each item's mean and the file's other columns."""
     rows, mean = log.to_frame(positions), log.item_mean[log.item[positions]]
     rows.insert(3, "item_mean", log.scale[0] + (mean - 1) / 4 * (log.scale[1] - log.scale[0]))
-    return rows.join(other_columns(log, positions), rsuffix=" (file)")
+    others = other_columns(log, positions).rename(columns={name: f"{name} (file)" for name in rows})
+    return pd.concat([rows, others], axis=1)
 
 
 def in_time_order(log: RatingLog, positions: Ints) -> Ints:

@@ -1,5 +1,6 @@
 """The charts of a case, a user and an item."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -74,7 +75,7 @@ def rating_grid(grid: Grid, scale: tuple[float, float]) -> go.Figure:
         ygap=2,
     )
     # Targets are bold. Positions, not names, place the cells, so that 007 and 7 stay apart.
-    items = [plotly_text(short(item, 14)) for item in grid.items]
+    items = ["<br>".join(map(plotly_text, textwrap.wrap(short(item, 22), 13))) for item in grid.items]
     items[: grid.n_targets] = [f"<b>{item}</b>" for item in items[: grid.n_targets]]
     users = [plotly_text(short(user, 16)) for user in grid.users]
     return go.Figure(

@@ -13,11 +13,10 @@ SUBJECT = "looking_up"
 
 _column = st.column_config
 _SCORE: dict[str, Any] = {"min_value": 0, "max_value": 1, "format": "%.2f", "width": 100}
-_COLUMNS = {
+_TEXTS = {"label": _column.TextColumn("Label"), "reason": _column.TextColumn("Reason", width=600)}
+_VALUES = {
     "score": _column.ProgressColumn("Score", **_SCORE),
     "group": _column.NumberColumn("Group"),
-    "label": _column.TextColumn("Your label"),
-    "reason": _column.TextColumn("Reason", width=600),
     "rating": _column.NumberColumn("Rating"),
     "item_mean": _column.NumberColumn("Item's mean", format="%.1f"),
     "time": _column.DatetimeColumn("Time (UTC)", format="D MMM YYYY, HH:mm"),
@@ -61,6 +60,8 @@ def id_table(
         )
         for name in kinds
     }
+    # A file's own column may have any of these names, but it is text.
+    values = {name: _VALUES[name] for name in page if name in _VALUES and page[name].dtype != "str"}
     if "reason" in page:  # rows this tall wrap their text
         options = {"row_height": 66, "height": min(440, 40 + 66 * len(page)), **options}
     place.dataframe(
@@ -70,6 +71,6 @@ def id_table(
         selection_mode="single-cell",
         hide_index=True,
         placeholder="",
-        column_config={**_COLUMNS, **titles, **(column_config or {})},
+        column_config={**_TEXTS, **values, **titles, **(column_config or {})},
         **options,
     )

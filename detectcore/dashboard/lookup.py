@@ -47,10 +47,10 @@ def case_link(session: Session, kind: str, number: int, key: str) -> None:
         st.session_state[chosen_case_key(session, kind)] = number - 1
         st.session_state[f"{chosen_case_key(session, kind)}-open"] = False
         st.session_state[SECTION] = "Campaigns" if kind == GROUP else "Incidents"
-        st.session_state.pop(SUBJECT, None)
 
     label, icon = f"Open {kind} {number}", ":material/arrow_forward:"
     if st.button(label, key=f"{key}-{label}", type="tertiary", icon=icon, on_click=choose):
+        st.session_state.pop(SUBJECT, None)
         st.switch_page("pages/findings.py")
 
 

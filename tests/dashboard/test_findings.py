@@ -1,0 +1,111 @@
+"""The Findings page without a browser: every section, on ordinary and on degenerate logs."""
+
+import io
+
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from detectcore.log.options import ReadOptions
+from detectcore.workspace.store import Workspace
+from tests.cases.scenes import background, campaign, names
+
+RING = names("ring")
+SECTIONS = ("Campaigns", "Incidents", "Flagged users", "Attacked items", "Decided", "Trust", "Export")
+PLANTED = pd.concat([background(), campaign(RING, ["a", "b", "c", "d"])])
+LOGS = {
+    "planted": PLANTED,
+    "no times": PLANTED.drop(columns="time"),
+    "one rating": PLANTED.tail(1),
+    "one item": campaign(RING, ["a"]),
+    "all equal": PLANTED.assign(rating=5, time="2024-01-01"),
+}
+
+
+def script(workspace):
+    import runpy
+
+    from detectcore.dashboard import lookup, session
+
+    session.open_workspace(workspace)
+    runpy.run_path("pages/findings.py")
+    lookup.lookup_box(session.require_session())
+
+
+def opened(frame, labels=(), section=None, method="auto"):
+    file = io.BytesIO(frame.to_csv(index=False).encode())
+    workspace = Workspace.create(file, ReadOptions(scale=(1, 5)))
+    workspace.set_labels(dict.fromkeys(labels, True), "test")
+    workspace.set_method(method)
+    page = AppTest.from_function(script, args=(workspace,), default_timeout=240)
+    return drawn(page, section), workspace
+
+
+def drawn(page, section=None):
+    if section:
+        page.session_state["findings-section"] = section
+    page.run()
+    assert not page.exception
+    return page
+
+
+def click(page, label, section=None):
+    next(button for button in page.button if button.label == label).click()
+    return drawn(page, section)
+
+
+def words(page):
+    return " ".join(
+        each.value for kind in ("title", "markdown", "info", "warning") for each in page.get(kind)
+    )
+
+
+@pytest.mark.parametrize("name", LOGS)
+def test_every_section_and_look_up_draws(name):
+    page, _ = opened(LOGS[name], RING)
+    for section in SECTIONS:
+        assert "flagged" in drawn(page, section).title[0].value
+    for subject in (("user", "ring9"), ("item", LOGS[name]["item"].iloc[-1])):
+        page.session_state["looking_up"] = subject
+        assert f"` {subject[1]} `" in words(drawn(page, "Decided"))
+
+
+def test_an_empty_result_does_not_read_as_clean():
+    page, _ = opened(background())
+    assert "does not show that the log is clean" in words(page)
+    assert "could assess all 300 users" in words(page)
+
+
+def test_a_method_without_labels_says_whom_to_label(monkeypatch):
+    links = []
+    monkeypatch.setattr("streamlit.page_link", lambda page, **_: links.append(page))
+    page, _ = opened(PLANTED, method="kc-gcn")
+    assert page.title[0].value == "KC-GCN needs labels first"
+    assert set(page.dataframe[0].value["user"]) & set(RING)
+    assert links == ["pages/review.py"]
+
+
+def test_a_group_is_confirmed_with_an_exception_and_reopened():
+    page, workspace = opened(PLANTED)
+    page.multiselect[0].select("ring3")
+    click(page, "Confirm")
+    assert workspace.labels() == {user: user != "ring3" for user in RING}
+    click(drawn(page), "Reopen")
+    assert (workspace.labels(), workspace.decisions()) == ({}, {})
+
+
+def test_clearing_a_group_is_one_step_to_undo():
+    page, workspace = opened(PLANTED)
+    click(page, "Clear")
+    assert workspace.labels() == dict.fromkeys(RING, False)
+    click(page, "Undo")
+    assert (workspace.labels(), workspace.decisions()) == ({}, {})
+
+
+def test_a_spot_check_counts_those_whom_it_takes_off_the_list():
+    page, workspace = opened(PLANTED, section="Trust")
+    for label in ("Draw a sample", "Genuine", "Attacker", "Attacker", "Can't tell"):
+        click(page, label, "Trust")
+    assert "Attackers: 2 of 4, and you could not call 1" in words(page)
+    assert "9 accounts flagged" in page.title[0].value
+    assert set(workspace.label_changes()["source"]) == {"spot check"}
