@@ -44,23 +44,42 @@ def read_delimited(data: bytes) -> Sheet:
         data = data.replace(b"::", _UNIT.encode())
     elif separator == " " and any(gap in data for gap in (b"  ", b"\t", b"\n ")):
         data = re.sub(rb'(?m)("[^"\n]*")|^[ \t]+|([ \t])[ \t]*', rb"\1\2", data.replace(b"\t", b" "))
-    quoted = b'"' in data
-    if quoted:
+    if b'"' not in data:
+        return _read(data, separator, quoted=False, breaks=False)
+    if _has_sound_quotes(data[: data.rfind(b"\n", 0, _HEAD_BYTES)], separator, breaks=False):
+        sheet = _read(data, separator, quoted=True, breaks=False)
+        if len(sheet.lines) and sheet.lines[-1] == data.count(b"\n", 0, -1) + 1:
+            return sheet  # a row on every line, so no quote swallowed any
+    if not _has_sound_quotes(data, separator, breaks=True):
         data = _with_sound_quotes(data, separator)
+    return _read(data, separator, quoted=True, breaks=True)
 
+
+def _read(data: bytes, separator: str, quoted: bool, breaks: bool) -> Sheet:
+    """`breaks` says whether cells may hold line breaks."""
     head = data[:_HEAD_BYTES].decode(errors="ignore")
     rows, ends = zip(*_first_rows(head, separator), strict=True)
     header = find_header(rows)
-    if header is None:
-        names, above = column_names([""] * _usual_width(list(rows))[0]), 0
-    else:
-        names, above = column_names(rows[header]), ends[header]
+    above, given = (0, []) if header is None else (ends[header], rows[header])
+    body = list(rows[0 if header is None else header + 1 :])
+    width = _usual_width(body)[0]
+    # Under a header, further cells are welcome only as a separator after each row.
+    padded = header is None or not any(any(row[len(given) :]) for row in body if len(row) == width)
+    names = column_names(given + [""] * (width - len(given)) * padded)
     if len(names) > _MAX_COLUMNS:
         raise DetectcoreError(
             f"The file has over {_MAX_COLUMNS:,} columns. Give each rating a row of its own."
         )
     start = len("".join(islice(io.StringIO(head, newline=""), above)).encode())
-    table, lines, damaged = _parse(pa.py_buffer(data)[start:], names, separator, quoted, above + 1)
+    table, too_long = _parse(pa.py_buffer(data)[start:], names, separator, quoted)
+    lines = numbered(len(table), above + 1)
+    if breaks:
+        within = sum(pc.count_substring(column, "\n").to_numpy() for column in table.columns)
+        lines[1:] += np.cumsum(within, dtype=np.int32)[:-1]
+    damaged = [
+        Skipped(int(lines[row.number - 1]), f"{row.actual_columns} cells in place of {len(names)}", row.text)
+        for row in too_long
+    ]
     if header is None:
         table, lines = _with_block_items(table, lines)
     return Sheet.of(table, lines, has_header=header is not None, from_spreadsheet=True, damaged=damaged)
@@ -98,21 +117,23 @@ def _fit(head: str, separator: str) -> tuple[bool, float]:
     )
 
 
+def _has_sound_quotes(data: bytes, separator: str, breaks: bool) -> bool:
+    ends = f"\\x{ord(separator):02x}\\r\\n"
+    inside = '[^"]' if breaks else r'[^"\n]'
+    cell = f'(?:"(?:{inside}|"")*"| *(?:[^ "{ends}][^{ends}]*)?)'
+    return bool(matches(one_cell(data), f"{cell}(?:[{ends}]{cell})*")[0].as_py())
+
+
 def _with_sound_quotes(data: bytes, separator: str) -> bytes:
     """Make a quote that never closes plain text, or it would swallow the rows after it."""
     mark = f"\\x{ord(separator):02x}"
-    cell = f'(?:"(?:[^"]|"")*"| *(?:[^ "{mark}\\r\\n][^{mark}\\r\\n]*)?)'
-    if matches(one_cell(data), f"{cell}(?:[{mark}\\r\\n]{cell})*")[0].as_py():
-        return data
     pad = "" if separator == " " else " *"
     opening = f'(?<![^{mark}\\r\\n]){pad}(?:("(?:[^"]++|"")*+"){pad}(?![^{mark}\\r\\n])|("[^{mark}\\r\\n]*))'
     return re.sub(opening.encode(), lambda found: found[1] or b'"%b"' % found[2].replace(b'"', b'""'), data)
 
 
-def _parse(
-    body: pa.Buffer, names: list[str], separator: str, quoted: bool, first_line: int
-) -> tuple[pa.Table, Ints, list[Skipped]]:
-    """The rows, the line on which each starts, and the rows that have too many cells."""
+def _parse(body: pa.Buffer, names: list[str], separator: str, quoted: bool) -> tuple[pa.Table, list[Any]]:
+    """The rows, and Arrow's account of those with too many cells, which are left empty in the table."""
     uneven: list[Any] = []
 
     def set_aside(row: Any) -> str:
@@ -156,16 +177,7 @@ def _parse(
         order = np.insert(np.arange(len(table)), places, len(table) + np.arange(len(uneven)))
         mended = read(pa.py_buffer("\n".join([*evened, ""]).encode()), names, lambda _: "error")
         table = _take(pa.concat_tables([table, mended]), order)
-
-    lines = numbered(len(table), first_line)
-    if quoted:
-        breaks = sum(pc.count_substring(column, "\n").to_numpy() for column in table.columns)
-        lines[1:] += np.cumsum(breaks, dtype=np.int32)[:-1]
-    damaged = [
-        Skipped(int(lines[row.number - 1]), f"{row.actual_columns} cells in place of {len(names)}", row.text)
-        for row in too_long
-    ]
-    return table, lines, damaged
+    return table, too_long
 
 
 def _take(table: pa.Table, rows: Ints) -> pa.Table:

@@ -122,15 +122,18 @@ def plain(text: Cells, from_spreadsheet: bool) -> Cells:
 
 def read_ids(cells: Cells, from_spreadsheet: bool) -> Coded:
     written = coded(cells)
-    ids = plain(written.ids, from_spreadsheet)
+    ids = written.ids
+    if not all(in_blocks(lambda block: plain(ids[block], from_spreadsheet).equals(ids[block]), len(ids))):
+        ids = plain(ids, from_spreadsheet)
     if len(ids) > 1 and all(pc.all(matches(part, r"\d+\.0|")).as_py() for part in (ids[-2:], ids)):
         ids = pc.utf8_slice_codeunits(ids, 0, -2)  # pandas writes whole numbers so when one is missing
-    return written if ids.equals(written.ids) else written.renamed(ids)
+    return written if ids is written.ids else written.renamed(ids)
 
 
 def are_rounded(ids: pa.Array) -> Bools:
     """Long numbers that a spreadsheet cut to a few digits, so that different ids became one."""
-    if not np.any(np.frombuffer(ids.buffers()[2] or b"", dtype=np.uint8) == ord("+")):
+    data = np.frombuffer(ids.buffers()[2] or b"", dtype=np.uint8)
+    if not any(in_blocks(lambda block: ord("+") in data[block], len(data))):
         return np.zeros(len(ids), dtype=bool)
     return np.asarray(matches(ids, r"\d(?:[.,]\d+)?[eE]\+\d\d"))
 

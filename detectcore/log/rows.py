@@ -58,16 +58,16 @@ def read_rows(sheet: Sheet, options: ReadOptions) -> Ratings:
 
 
 def _ratings(sheet: Sheet, roles: Roles, options: ReadOptions) -> Ratings:
-    cells = dict(zip(roles.columns, sheet.load(list(roles.columns.values())).columns, strict=True))
     readers: dict[str, Callable[[Cells], Any]] = {
         "user": partial(read_ids, from_spreadsheet=sheet.from_spreadsheet),
         "item": partial(read_ids, from_spreadsheet=sheet.from_spreadsheet),
         "rating": partial(_scaled_ratings, scale=options.scale, column=roles.columns["rating"]),
         "time": partial(read_times, date_order=options.date_order),
     }
-    read = dict(
-        zip(roles.columns, on_all_cores(lambda role: readers[role](cells.pop(role)), cells), strict=True)
-    )
+    # Each column is loaded only while it is read, which matters for a large Parquet file.
+    columns = on_all_cores(lambda role: readers[role](sheet.load([roles.columns[role]])[0]), roles.columns)
+    read = dict(zip(roles.columns, columns, strict=True))
+    pa.default_memory_pool().release_unused()
     count, user, time, (rating, (low, high)) = (
         len(sheet.lines),
         read["user"],
