@@ -17,8 +17,8 @@ from detectcore.log.model import RatingLog
 # All in nats.
 _EVIDENCE_NEEDED, _EVIDENCE_NEEDED_A_VOTE = 14.0, 0.2
 _CONTRAST_NEEDED, _CONTRAST_NEEDED_A_MEMBER = 6.5, 0.2
-_AGREEMENT_ALLOWED = 2.0
-_STRAY_VOTE = 3.0
+_AGREEMENT_ALLOWED = 1.0
+_STRAY_VOTE, _DISSENTING_VOTE = 3.0, 1.5
 
 _PRIOR_RATINGS = 4  # the weight of the whole log's habits beside the few ratings that bear on a case
 
@@ -76,7 +76,7 @@ def vet(background: Background, candidate: Candidate, side: int) -> Vetted | Non
         members=case.members,
         odds=case.odds[case.member] - case.outliving(),
         ratings=case.ratings[case.votes],
-        evidence=candidate.evidence + case.unanimity(),
+        evidence=candidate.evidence + case.unanimity() - _DISSENTING_VOTE * case.dissent(),
         contrast=contrast - size * (case.relatedness() + np.log1p(case.shared_taste())),
     )
 
@@ -150,6 +150,10 @@ class _Case:
         missing_in_ring = dissent * np.count_nonzero(suspect & self.member[self.rater])
         variance = max(suspect.sum() * dissent * (1 - dissent), 1)
         return float((missing_in_ring / 2 - missing) * missing_in_ring / variance)
+
+    def dissent(self) -> int:
+        """How many of the members' own ratings of the targets, in the period, go against the ring."""
+        return int(np.count_nonzero(self.member[self.rater] & self.during & ~self.on_side[self.value]))
 
     def contrast(self) -> float:
         """Nats by which suspects cast the ring's vote, in its period, oftener than the other raters."""

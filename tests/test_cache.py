@@ -1,0 +1,57 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+from detectcore import cache
+from detectcore.log.build import build_log
+
+
+def counting(function):
+    calls = []
+
+    @cache.stage
+    def counted(*args):
+        calls.append(args)
+        return function(*args)
+
+    return counted, calls
+
+
+def test_logs_with_the_same_ratings_share_a_result():
+    size, calls = counting(len)
+    size(build_log(["a", "b"], ["x", "y"], np.array([1, 5]), None))
+    size(build_log(["b", "a"], ["y", "x"], np.array([5, 1]), None))
+    assert len(calls) == 1
+    size(build_log(["a", "b"], ["x", "y"], np.array([1, 4]), None))
+    size(build_log(["a", "c"], ["x", "y"], np.array([1, 5]), None))
+    assert len(calls) == 3
+
+
+def test_a_result_cannot_be_changed():
+    zeros, _ = counting(lambda size: (np.zeros(size),))
+    with pytest.raises(ValueError, match="read-only"):
+        zeros(3)[0][0] = 1
+
+
+def test_the_least_recently_used_goes_when_it_is_full(monkeypatch):
+    monkeypatch.setattr(cache, "MAX_BYTES", 25_000)
+    block, calls = counting(lambda name: np.zeros(10_000, dtype=np.int8))
+    for name in "abacab":
+        block(name)
+    assert calls == [("a",), ("b",), ("c",), ("b",)]
+    assert cache.held_bytes() <= 25_000
+
+
+def test_two_threads_compute_a_stage_once():
+    together = threading.Barrier(4)
+    slow, calls = counting(lambda: np.sort(np.arange(500_000)[::-1]))
+
+    def visit(_):
+        together.wait()
+        return slow()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert len({id(result) for result in pool.map(visit, range(4))}) == 1
+    assert len(calls) == 1
