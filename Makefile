@@ -2,6 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.installed
+PEERS := .venv/.peers-installed
 # pip installs this release as a CPU build where one is on offer.
 TORCH := torch==2.13.0
 
@@ -14,7 +15,7 @@ run: $(READY)
 test: $(READY)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile -rs $(ARGS)
 
-bench: $(READY)
+bench: $(READY) $(PEERS)
 	$(if $(DATA),,$(error Name the folder of rating logs: make bench DATA=path [ONLY="name ..."]))
 	$(BIN)/python -m tests.benchmarks "$(DATA)" $(ONLY)
 
@@ -30,6 +31,11 @@ lock: | $(BIN)/python
 $(READY): requirements.lock pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --requirement requirements.lock
 	$(BIN)/pip install --quiet --no-deps --editable .
+	touch $@
+
+# Only the benchmarks need the tools that they compare with, so those are not in the lock.
+$(PEERS): $(READY)
+	$(BIN)/pip install --quiet --constraint requirements.lock --editable ".[bench]"
 	touch $@
 
 $(BIN)/python:

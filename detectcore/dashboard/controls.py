@@ -31,12 +31,12 @@ def setting_controls(session: Session, names: Iterable[str], place: str = "page"
 
 def retrain_button(session: Session, key: str) -> None:
     """The shell does the training, before it draws the page and with a progress bar."""
-    run = session.ready_run()
+    run, runs_unasked = session.ready_run(), session.method == "auto"
     st.button(
-        "Retrain" if run and run.trained else f"Train {METHOD_NAMES[session.method]}",
+        "Retrain" if runs_unasked or (run and run.trained) else f"Train {METHOD_NAMES[session.method]}",
         key=key,
         type="primary",
-        disabled=run is not None and run.labels == session.labels,
+        disabled=run.labels == session.labels if run else runs_unasked,
         help="A label decides that user's verdict at once. Training lets it change other users' scores too.",
         on_click=lambda: st.session_state.update({RETRAIN_ASKED: True}),
     )

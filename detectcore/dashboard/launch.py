@@ -1,6 +1,7 @@
 """`detectcore app`: the same app.py and the same settings file as `streamlit run app.py`."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ def launch(
     options: "ReadOptions | None" = None,
 ) -> None:
     """Serve the dashboard until interrupted. With `log`, a new tab opens that file's workspace."""
+    from click import Abort
     from streamlit.web import cli
 
     if log is not None:
@@ -29,7 +31,8 @@ def launch(
     flags = [] if port is None else [f"--server.port={port}"]
     if not browser:
         flags.append("--server.headless=true")
-    cli.main(["run", str(APP), *flags], prog_name="streamlit", standalone_mode=False)
+    with suppress(Abort):  # Ctrl+C
+        cli.main(["run", str(APP), *flags], prog_name="streamlit", standalone_mode=False)
 
 
 def workspace_for(log: str | Path, options: "ReadOptions | None") -> "Workspace":

@@ -1,6 +1,7 @@
 """What the server does around the pages. Its settings are in .streamlit/config.toml."""
 
 import os
+import sys
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -20,6 +21,7 @@ START_WORKSPACE = "DETECTCORE_START_WORKSPACE"
 _CONTENT_POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' data: blob:; frame-ancestors 'self'"
 
 first_page_drawn = threading.Event()
+warm = threading.Event()
 
 
 class SameOriginOnly:
@@ -52,6 +54,8 @@ MIDDLEWARE = [Middleware(SameOriginOnly)]
 
 @asynccontextmanager
 async def warming_up(app: object) -> AsyncIterator[None]:
+    # Compiling holds the GIL. At the default 5 ms a turn, serving one page beside it takes seconds.
+    sys.setswitchinterval(0.0005)
     threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
     yield
 
@@ -70,3 +74,4 @@ def _warm_up() -> None:
     if os.environ.get("DETECTCORE_WARM_UP") != "0":
         first_page_drawn.wait()
         import_module("detectcore.dashboard.warm_up").run_main_methods()
+    warm.set()

@@ -95,7 +95,7 @@ class Session:
         return run is not None and run.trained is not None and run.labels != self.labels
 
     def _shown(self, run: Run | None) -> Result | None:
-        return run and run.shown(self.labels, self.settings, self._decisions)
+        return run.shown(self.labels, self.settings, self._decisions) if run else None
 
     # Edits. One that cannot be saved does not return: the page is drawn again under the message.
 

@@ -10,7 +10,7 @@ from streamlit.delta_generator import DeltaGenerator
 from detectcore.dashboard import sidebar, text, theme
 from detectcore.dashboard.controls import RETRAIN_ASKED
 from detectcore.dashboard.lookup import lookup_box
-from detectcore.dashboard.server import first_page_drawn
+from detectcore.dashboard.server import first_page_drawn, warm
 from detectcore.dashboard.session import Session, current_session, resume
 from detectcore.errors import DetectcoreError
 from detectcore.progress import listening
@@ -28,7 +28,10 @@ class ProgressBar:
     def __call__(self, step: str, done: float) -> None:
         now = time.monotonic()
         if step != self.step or now - self.updated >= _SECONDS_BETWEEN_UPDATES:
-            self.place.progress(min(max(float(done), 0.0), 1.0), text.plain(step))
+            loading = (
+                "" if warm.is_set() else " (the methods are still loading, which takes longest on first use)"
+            )
+            self.place.progress(min(max(float(done), 0.0), 1.0), text.plain(step + loading))
             self.step, self.updated = step, now
 
 

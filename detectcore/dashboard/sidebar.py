@@ -1,5 +1,7 @@
 """What is open, how it is analysed, and whether the results are up to date."""
 
+from typing import Any
+
 import streamlit as st
 
 from detectcore.dashboard import text
@@ -39,7 +41,7 @@ def open_log(session: Session) -> None:
 
 
 def method_choice(session: Session) -> None:
-    def showing(key: str, among: list[str]) -> dict[str, object]:
+    def showing(key: str, among: list[str]) -> dict[str, Any]:
         chosen = session.method if session.method in among else None
         return bound(key, chosen, lambda method: session.set_method(method or METHODS[0]))
 
@@ -81,7 +83,9 @@ def status(session: Session, key: str) -> None:
     split = f": {attackers:,} attacker, {len(session.labels) - attackers:,} genuine" if session.labels else ""
     st.markdown(counted(len(session.labels), "label") + split)
     name, result = METHOD_NAMES[session.method], session.ready_result()
-    if result is None:
+    if session.method == "auto" and session.ready_run() is None:
+        st.badge(f"{name} is running", color="gray")
+    elif result is None:
         st.badge(f"{name} has no result yet", color="gray")
     elif session.out_of_date:
         st.badge(f"{result.flagged.sum():,} flagged · scores out of date", color="orange")

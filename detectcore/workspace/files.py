@@ -41,7 +41,7 @@ class StoredFile:
 
 def file_digest(source: LogFile) -> str:
     with _opened(source) as stream:
-        return hashlib.file_digest(cast(Any, stream), cast(Any, xxhash.xxh3_128)).hexdigest()
+        return str(hashlib.file_digest(cast(Any, stream), cast(Any, xxhash.xxh3_128)).hexdigest())
 
 
 @contextmanager

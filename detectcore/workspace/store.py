@@ -17,6 +17,7 @@ import pandas as pd
 from platformdirs import user_data_path
 
 from detectcore.errors import DetectcoreError
+from detectcore.log.evidence import source_of
 from detectcore.log.model import RatingLog
 from detectcore.log.options import ReadOptions
 from detectcore.settings import METHODS, Settings
@@ -292,6 +293,6 @@ def _write(connection: Connection, table: str, values: Mapping[str, Any]) -> Non
     connection.executemany(f"REPLACE INTO {table} VALUES (?, ?)", rows)
 
 
-def _user_column(file: StoredFile) -> str | None:
-    source = read_files((replace(file, options=replace(file.options, period=None)),)).source
-    return source and source.roles["user"]
+def _user_column(file: StoredFile) -> str:
+    whole = replace(file, options=replace(file.options, period=None))
+    return source_of(read_files((whole,))).roles["user"]

@@ -9,6 +9,7 @@ import pandas as pd
 from detectcore.arrays import Ints, mean_by
 from detectcore.cache import stage
 from detectcore.dashboard.session import Session
+from detectcore.detectors import influence_knn, kc_gcn
 from detectcore.detectors.base import UNLABELLED
 from detectcore.detectors.result import Result
 from detectcore.detectors.run import make_task, suggest
@@ -41,11 +42,7 @@ def _first_batch(log: RatingLog, method: str, settings: Settings) -> list[str]:
 
 def influential(session: Session) -> Ints:
     if session.method == "kc-gcn":
-        from detectcore.detectors import kc_gcn
-
         return kc_gcn.influential_users(session.log, session.settings)
-    from detectcore.detectors import influence_knn
-
     return influence_knn.influential_users(make_task(session.log, session.run().labels, session.settings, 0))
 
 
@@ -65,7 +62,7 @@ def doubted(result: Result) -> Ints:
     users = np.flatnonzero((labels != UNLABELLED) & assessment.assessed)
     distance = np.abs(assessment.score[users] - labels[users])
     order = np.argsort(-distance, kind="stable")
-    return users[order[distance[order] >= DOUBT]]
+    return users.take(order[distance[order] >= DOUBT])
 
 
 def activity(log: RatingLog, users: Ints) -> dict[str, Any]:
