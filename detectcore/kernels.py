@@ -28,7 +28,7 @@ def kernel(function: Function) -> Function:
 def balanced_chunks(work: Ints | Floats, pieces: int = 16) -> list[tuple[int, int]]:
     """Cut `range(len(work))` into at most `pieces` (start, stop) ranges of about equal total work."""
     total = np.cumsum(work)
-    cuts = np.searchsorted(total, np.linspace(0, total[-1], pieces + 1)[1:-1]) if len(work) else []
+    cuts = np.searchsorted(total, np.linspace(0, work.sum(), pieces + 1)[1:-1])
     return list(pairwise(sorted({0, *map(int, cuts), len(work)}))) or [(0, 0)]
 
 

@@ -142,4 +142,4 @@ CONTROLS: dict[str, Control] = {setting.name: setting.metadata["control"] for se
 def _is_kind(value: Any, kind: type) -> bool:
     if kind not in (int, float):
         return isinstance(value, kind)
-    return isinstance(value, Real) and math.isfinite(value) and kind(value) == value
+    return isinstance(value, Real) and math.isfinite(value) and (kind is float or float(value).is_integer())

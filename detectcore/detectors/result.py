@@ -84,7 +84,8 @@ class Result:
         item = main_listing(log)[log.item[positions]] if self.settings.merge_twins else log.item[positions]
         grouped = tables.group_ratings(self.campaigns)
         pairs = analysed.user[grouped].astype(np.int64) * log.n_items + analysed.item[grouped]
-        return positions[np.isin(user * log.n_items + item, pairs) | (self.group_number[user] == 0)]
+        suspect: Bools = np.isin(user * log.n_items + item, pairs) | (self.group_number[user] == 0)
+        return positions[suspect]
 
     @cached_property
     def users(self) -> pd.DataFrame:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from detectcore.arrays import Bools, Floats, Ints
 from detectcore.graph.groups import Group
@@ -56,7 +55,9 @@ def item_effects(log: RatingLog, items: Ints, flagged: Bools) -> pd.DataFrame:
         means = np.where(counts > 0, sums / np.maximum(counts, 1), np.nan)
         columns[f"mean{suffix}"] = means[items]
         columns[f"count{suffix}"] = counts[items]
-        columns[f"rank{suffix}"] = pd.array(rankdata(-means, "min", nan_policy="omit")[items], dtype="Int64")
+        columns[f"rank{suffix}"] = (
+            pd.Series(means).rank(method="min", ascending=False).astype("Int64").array[items]
+        )
     return pd.DataFrame(columns)
 
 

@@ -2,7 +2,7 @@
 
 By chance, a user with n votes in a period votes for an item with probability 1 - exp(-n q), where q is the
 item's share of the votes from outside the ring. In a ring, each member votes for each target at that
-target's turnout. Evidence is the log-likelihood ratio less the cost of naming the members, targets and period.
+target's turnout. Evidence is the log-likelihood ratio less the cost of naming members, targets and period.
 """
 
 from math import exp, expm1, lgamma, log, log1p
@@ -150,7 +150,11 @@ def _choose_targets(
             n_targets += place == n_targets
     # Blockbusters that the members all rate as cover would blur the ring's real targets.
     worth = gains[:n_targets] / turnout[:n_targets]
-    kept = np.flatnonzero(worth >= (min(0.3 * worth.max(), 1.5 * size) if step and n_targets else 0.0))
+    kept = np.arange(n_targets)
+    if step and n_targets:
+        # So would an obscure item that two members happen to share.
+        voters = turnout[:n_targets] * (size + 2) - 1
+        kept = kept[(worth >= min(0.3 * worth.max(), 1.5 * size)) & (voters >= 0.55 * voters.mean())]
     return targets[kept], shares[kept], turnout[kept]
 
 

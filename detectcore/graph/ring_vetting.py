@@ -137,13 +137,13 @@ class _Case:
     def suspect(self, targets_rated: Floats | Ints) -> Bools:
         """The ratings of those who rated several targets or, where there is one, pick their items evenly.
 
-        Suspects are chosen without a look at their values, so choosing the members cannot bias a test of them.
+        Their values play no part in this, so the choice of members cannot bias a test of those.
         """
         several = len(self.targets) > 1
         return (targets_rated >= 2 if several else self.background.picks_evenly[self.raters])[self.rater]
 
     def agreement(self) -> float:
-        """Nats by which the period's suspects dissent as often as other raters, rather than as a ring would."""
+        """Nats by which the period's suspects dissent as often as other raters, and not as a ring would."""
         suspect = self.during & self.suspect(np.bincount(self.rater, self.during))
         dissent = self.background.shares_of(self.value[~suspect])[~self.on_side].sum()
         missing = dissent * suspect.sum() - np.count_nonzero(~self.on_side[self.value[suspect]])
@@ -169,7 +169,7 @@ class _Case:
         return nats / self.votes_each  # one member's votes are not independent
 
     def unanimity(self) -> float:
-        """Nats by which the members gave one exact value oftener than others do here, or they do elsewhere."""
+        """Nats by which the members gave one exact value oftener than others here, or they elsewhere."""
         others = self.background.shares_of(self.value[~self.votes])
         usual = max(
             shares[self.favourite].sum() / shares[self.on_side].sum() for shares in (self.habit, others)
@@ -213,4 +213,4 @@ class _Case:
         usual = shares[value] / shares[self.on_side].sum()
         _, own, own_count = np.unique(rater * len(shares) + value, return_inverse=True, return_counts=True)
         alike, others = np.bincount(value)[value] - own_count[own], len(value) - np.bincount(rater)[rater]
-        return np.maximum(np.log(usual * (others + 1) / (alike + usual)), 0)
+        return np.asarray(np.log(usual * (others + 1) / (alike + usual))).clip(min=0)

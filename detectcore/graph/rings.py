@@ -74,13 +74,14 @@ def _ring(log: RatingLog, vetted: Vetted) -> Ring:
     ratings = np.sort(vetted.ratings)
     targets = np.unique(log.item[ratings])
     accounts = wording.counted(len(vetted.members), "account")
+    deed = f"{_deed(log, ratings, ratings)} {_usual(log, ratings)}{_cover(log, targets, ratings)}"
     return Ring(
         members=vetted.members,
         targets=targets,
         side=int(log.side[ratings[0]]),
         ratings=ratings,
         strength=vetted.strength,
-        reason=f"{accounts} {_deed(log, ratings, ratings)} {_usual(log, ratings)}{_cover(log, targets, ratings)}",
+        reason=f"{accounts} {deed}",
         confidence=float(expit(vetted.margin / 4)),
         belonging=expit(vetted.odds),
     )
@@ -103,15 +104,15 @@ def _usual(log: RatingLog, ring: Ints) -> str:
     others = np.setdiff1d(log.ratings_of(np.unique(log.item[ring])), ring)
     if not len(others):
         return f"That makes {len(ring):,} ratings, and nobody else has given any there."
-    usual = (
-        f"That makes {len(ring):,} ratings; everyone else has given {len(others):,} there, "
-        f"averaging {log.rating[others].mean():.1f}"
+    when = ""
+    if log.time is not None:
+        day, ring_day = log.time[others] // DAY, log.time[ring] // DAY
+        during = np.count_nonzero((day >= ring_day.min()) & (day <= ring_day.max()))
+        when = f" ({during:,} in that period)" if during else " (none in that period)"
+    return (
+        f"That makes {len(ring):,} ratings; everyone else has given {len(others):,} there{when}, "
+        f"averaging {log.rating[others].mean():.1f}."
     )
-    if log.time is None:
-        return f"{usual}."
-    first, last = log.time[ring].min() // DAY, log.time[ring].max() // DAY
-    during = np.count_nonzero((log.time[others] // DAY >= first) & (log.time[others] // DAY <= last))
-    return f"{usual}, {during:,} of them in that period."
 
 
 def _cover(log: RatingLog, targets: Ints, own: Ints) -> str:
@@ -122,6 +123,7 @@ def _cover(log: RatingLog, targets: Ints, own: Ints) -> str:
     by_size = np.sort(log.item_count)
     typical = by_size[np.searchsorted(np.cumsum(by_size), len(log) / 2)]
     return (
-        f" Their {wording.counted(len(cover), 'other rating')} look picked at random: half went to items with "
-        f"at most {np.median(log.item_count[log.item[cover]]):,.0f} ratings, against {typical:,} for everyone's."
+        f" Their {wording.counted(len(cover), 'other rating')} look picked at random: half went to items "
+        f"with at most {np.median(log.item_count[log.item[cover]]):,.0f} ratings, against {typical:,} for "
+        "everyone's."
     )

@@ -35,7 +35,8 @@ def ticks(log: RatingLog) -> Ints:
     if log.time is None or log.period is None:
         return np.zeros(len(log), dtype=np.int32)
     first, last = log.period
-    return ((log.time - first) / np.clip((last - first) / _FEWEST_TICKS, 1, DAY)).astype(np.int32)
+    length = min(max((last - first) / _FEWEST_TICKS, 1), DAY)
+    return ((log.time - first) / length).astype(np.int32)
 
 
 def index_votes(log: RatingLog, tick: Ints, side: int) -> Votes:

@@ -101,7 +101,8 @@ def _twins(log: RatingLog) -> pd.DataFrame:
         twin = deliberate & ((mixed & (share > 0.5)) | (lasting & (share >= 0.8)))
     # Sequels are often rated together too, but less often alike.
     twin &= (share >= 0.8) | (count >= 10 * np.bincount(log.item[unlike], minlength=log.n_items)[item])
-    return pd.DataFrame({"item": item, "main": main[item], "mirrored": count.to_numpy()})[twin.to_numpy()]
+    item = item[twin]
+    return pd.DataFrame({"item": item, "main": main[item], "mirrored": count[twin].to_numpy()})
 
 
 @kernel
@@ -126,7 +127,7 @@ def _find_likeliest_twins(
         if size < _FEWEST_MIRRORED:
             continue
         sample = by_item[item_start[own] : item_start[own + 1] : (size + _SAMPLE - 1) // _SAMPLE]
-        best, matched = (0, 0, 0), []
+        best, matched = (np.int64(0), np.int64(0), np.int64(0)), []
         for review in sample:
             for other in range(user_start[user[review]], user_start[user[review] + 1]):
                 if time[other] == time[review] and rating[other] == rating[review]:

@@ -1,4 +1,4 @@
-"""Incidents: bursts of one-sided ratings on one item, against its own past and future and the site's traffic."""
+"""Incidents: bursts of one-sided ratings on one item, against its own history and the site's traffic."""
 
 from math import log as ln
 
@@ -83,7 +83,8 @@ def incident_table(log: RatingLog) -> pd.DataFrame:
 def _reason(log: RatingLog, time: Floats, burst: Ints, expected: float, newcomers: int, usual: float) -> str:
     reason = (
         f"{len(burst):,} ratings of {wording.rating_range(log.rating[burst], log.scale)} arrived "
-        f"{wording.period(time[burst].min(), time[burst].max())}, where {wording.about(expected)} would be usual."
+        f"{wording.period(time[burst].min(), time[burst].max())}, "
+        f"where {wording.about(expected)} would be usual."
     )
     if share_surprise(newcomers, len(burst), usual) > 3:
         reason += f" {newcomers:,} came from accounts with no other rating, where {usual:.0%} would be usual."
@@ -142,14 +143,15 @@ def _best_bursts(
             seen = votes[end] - votes[begin]
             if seen < _FEWEST_RATINGS or (begin and tick[begin - 1] == tick[begin]):
                 continue
-            first, after = np.int64(tick[begin]), tick[end - 1] + 1
+            first, after = tick[begin], tick[end - 1] + 1
             chance = _exposure(traffic, first, after, end - begin, size)
             rate = (votes[-1] - seen + 0.5) / max(traffic[-1] - chance, 1.0)
             if _burst_strength(seen, rate * chance) <= least:
                 continue
             # A launch fades slowly and a hit builds up; a campaign starts and stops.
-            for low, high in ((max(first - margin, 0), first), (after, min(after + margin, n_ticks))):
-                a, b = np.searchsorted(tick, low), np.searchsorted(tick, high)
+            for edge in (first - margin, after):
+                low, high = max(edge, 0), min(edge + margin, n_ticks)
+                a, b = int(np.searchsorted(tick, low)), int(np.searchsorted(tick, high))
                 rate = max(
                     rate, (votes[b] - votes[a]) / max(_exposure(traffic, low, high, b - a, size), chance)
                 )

@@ -55,7 +55,7 @@ def paper_grid(data):
         for number, (model, coupling, size, seed) in enumerate(cells)
     ).set_axis(["model", "coupling", "F1"], axis=1)
     print_table(
-        f"Netflix sample, 10 groups of 10, 15 or 20: mean F1 {runs['F1'].mean():.3f}, lowest {runs['F1'].min():.3f}",
+        f"Netflix, 10 groups of 10-20: mean F1 {runs['F1'].mean():.3f}, lowest {runs['F1'].min():.3f}",
         runs.groupby(["model", "coupling"], sort=False)["F1"]
         .agg(["mean", "min"])
         .reset_index()
