@@ -74,7 +74,7 @@ def _among_others(log: RatingLog, values: Floats) -> Floats:
 
 def _others_mean(key: Ints, counts: Ints, values: Floats | Bools) -> Floats:
     """For each rating: the mean over the other ratings with its key and one more at the log's mean."""
-    means = (np.bincount(key, values) + values.mean(dtype=float))[key]
+    means: Floats = (np.bincount(key, values) + values.mean(dtype=float))[key]
     means -= values
     means /= counts[key]
     return means

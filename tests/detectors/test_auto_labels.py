@@ -183,6 +183,7 @@ def test_proposals_follow_the_result_and_leave_out_labelled_and_unknown_users():
 def test_auto_loads_no_learning_library():
     code = (
         "import sys, detectcore; from detectcore.attacks.honest import honest_log\n"
-        "detectcore.detect(honest_log(200)).users; sys.exit('sklearn' in sys.modules or 'torch' in sys.modules)"
+        "detectcore.detect(honest_log(200)).users\n"
+        "sys.exit('sklearn' in sys.modules or 'torch' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

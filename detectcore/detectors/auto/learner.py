@@ -33,6 +33,8 @@ _CHUNK = 4096
 class Lesson:
     lean: Floats
     """For each user: about -1 for genuine to 1 for attacker, without their own label."""
+    prior: Floats
+    """Each user's lean before any label."""
     examples: Ints
     """The labelled users that it learned from."""
     weights: Floats
@@ -42,20 +44,15 @@ class Lesson:
     noise: float
 
 
-def prior_lean(log: RatingLog) -> Floats:
-    """Each user's lean before any label."""
-    return _USUAL_LEAN + _SUSPICION_WEIGHT * suspicion(log)
-
-
 @stage
 def learn(log: RatingLog, labels: Ints, seed: int) -> Lesson:
     """Costs the cube of the labels used, plus users × at most 256."""
     random = np.random.default_rng(seed)
-    examples, lean = _examples(labels, random), prior_lean(log)
+    examples, prior = _examples(labels, random), _USUAL_LEAN + _SUSPICION_WEIGHT * suspicion(log)
     if not len(examples):
-        return Lesson(lean, examples, np.empty(0), np.empty((0, 0)), _NOISES[-1])
+        return Lesson(prior, prior, examples, np.empty(0), np.empty((0, 0)), _NOISES[-1])
     target = np.where(labels[examples] == ATTACKER, 1.0, -1.0)
-    residual = target - lean[examples]
+    residual = target - prior[examples]
     known, known_votes = profiles(log, examples), vote_matrix(log)[examples]
     spectrum, basis = linalg.eigh(likeness(log, examples, examples).astype(float), driver="evd")
     noise = _likely_noise(spectrum, basis.T @ residual)
@@ -76,9 +73,9 @@ def learn(log: RatingLog, labels: Ints, seed: int) -> Lesson:
         "Learning from your labels",
     )
     by_items = vote_matrix(log) @ (known_votes.T @ weights).astype(np.float32)
-    lean = lean + np.concatenate(by_behaviour) + _ITEM_WEIGHT * by_items
+    lean = prior + np.concatenate(by_behaviour) + _ITEM_WEIGHT * by_items
     lean[examples] = target - weights / np.diag(precision)
-    return Lesson(lean, examples, weights, precision, noise)
+    return Lesson(lean, prior, examples, weights, precision, noise)
 
 
 def likeness(log: RatingLog, users: Ints, others: Ints) -> Floats:
@@ -89,10 +86,11 @@ def likeness(log: RatingLog, users: Ints, others: Ints) -> Floats:
 
 def _closeness(rows: Floats, others: Floats) -> Floats:
     """exp(-d / 2), where d is the mean squared difference of each of `rows` from each of `others`."""
-    table = rows @ (others.T / rows.shape[1])
+    table: Floats = rows @ (others.T / rows.shape[1])
     table -= np.square(rows).mean(axis=1, keepdims=True) / 2
     table -= np.square(others).mean(axis=1) / 2
-    return np.exp(table, out=table)
+    np.exp(table, out=table)
+    return table
 
 
 def _examples(labels: Ints, random: np.random.Generator) -> Ints:

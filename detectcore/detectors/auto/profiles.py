@@ -22,12 +22,12 @@ def standing(values: Floats, among: Floats) -> Floats:
     levels, counts = np.unique(among[:: len(among) // _SAMPLE + 1], return_counts=True)
     if not len(levels):
         return np.full(len(values), 0.5)
-    return np.interp(values, levels, (np.cumsum(counts) - counts / 2) / counts.sum())
+    return np.asarray(np.interp(values, levels, (np.cumsum(counts) - counts / 2) / counts.sum()))
 
 
 def standardised(values: Floats) -> Floats:
     # The floor keeps rounding noise in a constant column from being blown up.
-    return (values - values.mean()) / max(float(values.std()), 1e-3)
+    return (values - float(values.mean())) / max(float(values.std()), 1e-3)
 
 
 def profiles(log: RatingLog, users: Ints | slice) -> Floats:

@@ -59,7 +59,7 @@ def _least(values: Floats, count: int) -> Ints:
 
 def _most_telling(covariance: Floats, doubt: Floats, noise: float, count: int) -> list[int]:
     """Pick in turn the user whose answer removes most doubt, once the earlier ones are answered."""
-    doubt, chosen = doubt.astype(np.float32), []
+    doubt, chosen = doubt.astype(np.float32), list[int]()
     for _ in range(min(count, len(doubt))):
         uncertainty = np.diag(covariance) + noise
         gain = doubt * (np.square(covariance) @ doubt) / uncertainty

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from detectcore.arrays import Bools, Floats, Ints
-from detectcore.detectors.auto.learner import Lesson, prior_lean
+from detectcore.detectors.auto.learner import Lesson
 from detectcore.detectors.auto.profiles import profiles, vote_matrix
 from detectcore.detectors.auto.ring_opinion import RingOpinion
 from detectcore.detectors.auto.suspicion import signs
@@ -34,7 +34,7 @@ class Evidence:
         ring_of = np.where(
             self.accused[users] & ~self.opinion.in_ring[users], -1, self.opinion.ring_of[users]
         )
-        raised = self.lesson.lean[users] - prior_lean(self.log)[users] >= _NOTABLE_PULL
+        raised = self.lesson.lean[users] - self.lesson.prior[users] >= _NOTABLE_PULL
         learned = (ring_of < 0) & (self.accused[users] | raised) & (self.labels == ATTACKER).any()
         for part, say in ((learned, self._resemblance), ((ring_of < 0) & ~learned, self._suspicion)):
             if part.any():
@@ -46,7 +46,7 @@ class Evidence:
 
     def _membership(self, number: int, users: Ints) -> list[str]:
         ring, confidence = self.opinion.rings[number], self.opinion.confidence[number]
-        confirmed, cleared = (np.count_nonzero(self.labels[ring.members] == of) for of in (ATTACKER, GENUINE))
+        confirmed, cleared = (int((self.labels[ring.members] == of).sum()) for of in (ATTACKER, GENUINE))
         if confidence >= 0.5:
             verdict = "" if ring.confidence >= 0.5 else " That alone would be too little to flag."
         else:

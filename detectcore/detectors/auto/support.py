@@ -31,7 +31,7 @@ def accusations(task: Task, lean: Floats, in_ring: Bools) -> Bools:
         return np.zeros(len(lean), dtype=bool)
     # Many genuine labels have put the learner's own line to the test, so it needs no extra margin.
     tested = np.count_nonzero(task.labels == GENUINE) >= _MANY_LABELS
-    return eligible & (lean >= _LINES[gaps[0] if tested else crowding.argmin()])
+    return eligible & (lean >= float(_LINES[gaps[0] if tested else crowding.argmin()]))
 
 
 def support_notes(labels: Ints, accused: Bools, in_ring: Bools) -> list[str]:

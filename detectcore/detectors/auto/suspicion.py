@@ -15,7 +15,7 @@ _COMPANY_WEIGHT = 2
 @stage
 def suspicion(log: RatingLog) -> Floats:
     """For each user, in standard deviations: their own signs and those of the users who rate as they do."""
-    own = np.sum(list(signs(log, slice(None)).values()), axis=0)
+    own = sum(signs(log, slice(None)).values(), np.zeros(log.n_users))
     return standardised(own + _COMPANY_WEIGHT * among_like_minded(log, own)).astype(np.float32)
 
 
