@@ -10,10 +10,11 @@ from detectcore import wording
 from detectcore.arrays import Bools, Ints
 from detectcore.cases.case import Case
 from detectcore.cases.original import other_columns
-from detectcore.log.model import DAY, RatingLog
+from detectcore.log.model import DAY, RatingLog, timestamps
 
 _MOST_COMPARED = 5000
 _FEWEST_OTHERS = 10
+_FEW_VALUES = 5
 _LEAST_GAP = 0.2
 _WORD_BREAK = " +|[\u3040-\u9fff]"  # Chinese and Japanese have no spaces
 _CHANCE = 0.001  # low, since many columns and values are tried
@@ -42,6 +43,10 @@ class Copies:
 
     @property
     def sentence(self) -> str:
+        if not self.identical:
+            return (
+                f"No two accounts wrote the same “{self.column}” ({wording.counted(self.written, 'text')})."
+            )
         elsewhere = "" if self.elsewhere is None else f", against {self.elsewhere:.0%} among the others"
         return (
             f"Identical to another account's: {self.identical:,} of {wording.counted(self.written, 'text')} "
@@ -70,11 +75,13 @@ def compare(case: Case) -> Comparison:
     positions = np.append(ours, others)
     here = np.arange(len(positions)) < len(ours)
     columns = other_columns(log, positions)
-    texts = [name for name in columns if _is_prose(columns[name])]
+    columns = columns[
+        [name for name in columns if not _echoes_item_or_time(log, positions, columns[name], here)]
+    ]
+    texts = [str(name) for name in columns if _is_prose(columns[name])]
     found = _of_accounts(log, positions, here) if len(ours) and len(others) else []
-    for name, values in columns.items() if found else ():
-        if not _echoes_item_or_time(log, positions, values):
-            found += _of_column(str(name), values, here, name in texts)
+    for column, values in columns.items() if found else ():
+        found += _of_column(str(column), values, here, column in texts)
     written = other_columns(log, case.ratings) if texts else columns
     copies = []
     for name in texts:
@@ -110,37 +117,31 @@ def _of_accounts(log: RatingLog, positions: Ints, here: Bools) -> list[Contrast 
 def _of_column(name: str, values: "pd.Series[str]", here: Bools, prose: bool) -> list[Contrast | None]:
     empty = (values == "").to_numpy()
     if prose:
-        length = values.str.len().where(~empty)
+        length = values.str.len().astype(float).where(~empty)
         return [_share(f"“{name}” is empty", empty, here), _median(f"Characters in “{name}”", length, here)]
+    ours, theirs = (values[side].value_counts(normalize=True) for side in (here, ~here))
+    value = str(ours.sub(theirs, fill_value=0).idxmax())
+    found = [_share(f"“{name}” is {value[:60] or 'empty'}", (values == value).to_numpy(), here)]
     numbers = pd.to_numeric(values.where(~empty), errors="coerce")
-    if (
-        numbers.count() == (~empty).sum()
-        and numbers.nunique() > 5
-        and (typical := _median(f"“{name}”", numbers, here))
-    ):
-        return [typical]
-    excess = (
-        values[here]
-        .value_counts(normalize=True)
-        .sub(values[~here].value_counts(normalize=True), fill_value=0)
-    )
-    value = str(excess.idxmax())
-    return [_share(f"“{name}” is {value[:60] or 'empty'}", (values == value).to_numpy(), here)]
+    if numbers.count() == (~empty).sum() and numbers.nunique() > _FEW_VALUES:
+        found.append(_median(f"“{name}”", numbers, here))
+    return [max(found, key=lambda contrast: contrast.gap if contrast else 0)]
 
 
-def _echoes_item_or_time(log: RatingLog, positions: Ints, values: "pd.Series[str]") -> bool:
+def _echoes_item_or_time(log: RatingLog, positions: Ints, values: "pd.Series[str]", here: Bools) -> bool:
     """A product's title, a second date or a running number would differ for any burst, and says nothing."""
-    if values.groupby(log.item[positions]).nunique().max() == 1:
+    items = log.item[positions]
+    # An item that only the case rated shows no variety either, if its texts are all pasted.
+    if values.groupby(items).nunique().max() == 1 and pd.Series(items[~here]).duplicated().any():
         return True
-    if log.time is None:
+    if log.time is None or values.nunique() <= _FEW_VALUES:
         return False
-    days = pd.Series(log.time[positions] // DAY)
-    if values.nunique() > 5 and np.mean(days.groupby(values.to_numpy()).transform(np.ptp) <= 1) > 0.99:
-        numbers = pd.to_numeric(values, errors="coerce")
-        return numbers.count() < len(numbers) or bool(
-            days.nunique() > 1 and numbers.corr(days, "spearman") > 0.95
-        )
-    return False
+    times = log.time[positions]
+    numbers = pd.to_numeric(values, errors="coerce")
+    if numbers.count() == len(numbers):
+        return bool(np.ptp(times) and numbers.corr(pd.Series(times), "spearman") > 0.95)
+    dates = pd.to_datetime(values.head(50), format="mixed", errors="coerce", utc=True)
+    return bool(((dates - timestamps(times[:50])).abs() < pd.Timedelta(days=2)).mean() > 0.5)
 
 
 def _share(what: str, holds: Bools, here: Bools) -> Contrast | None:

@@ -132,7 +132,10 @@ def grid(case: Case, rows: slice, most_items: int = 12) -> Grid:
     users = pd.unique(np.append(log.user[ratings], case.members))[rows]
     positions = log.ratings_by(users)
     positions = positions[np.isin(log.item[positions], items)]
-    cells = pd.Index(users).get_indexer(log.user[positions]), pd.Index(items).get_indexer(log.item[positions])
+    cells = tuple(
+        pd.Index(shown).get_indexer(pd.Index(codes[positions]))
+        for shown, codes in ((users, log.user), (items, log.item))
+    )
     rating, time = np.full((2, len(users), len(items)), np.nan)
     rating[cells] = log.rating[positions]
     if log.time is not None:

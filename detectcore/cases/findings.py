@@ -83,7 +83,7 @@ class Findings:
         incidents = self.result.incidents
         decisions: list[Decision | None] = [None] * len(incidents)
         for row in np.flatnonzero(incidents["item"].isin(self.result.log.items.take(self.precedents.items))):
-            decisions[row] = self.precedents.decision_on(self.case(INCIDENT, row + 1))
+            decisions[row] = self.precedents.decision_on(self.case(INCIDENT, int(row) + 1))
         return decisions
 
     @cached_property

@@ -12,6 +12,7 @@ from detectcore.detectors.result import Result
 from detectcore.export.csv import write_csv
 from detectcore.log.evidence import rows_behind, rows_of_users, source_of
 from detectcore.log.model import RatingLog
+from detectcore.log.source import Source
 
 
 def write_suspect_ratings(result: Result, stream: IO[bytes]) -> None:
@@ -39,7 +40,7 @@ def _write_ratings(result: Result, positions: Ints, stream: IO[bytes]) -> None:
     added = {"source_file": pa.array(source.file_of(rows), pa.string())} if len(source.files) > 1 else {}
     added["source_line"] = pa.array(source.lines[rows])
     added["suspect_group"] = pa.array(group[rows], mask=group[rows] == 0)
-    table = source.take(rows)
+    table = _headed(source, source.take(rows))
     original = table.column_names
     for place, (name, values) in enumerate(added.items()):
         while name in original:
@@ -49,7 +50,17 @@ def _write_ratings(result: Result, positions: Ints, stream: IO[bytes]) -> None:
 
 
 def _write_all_but(log: RatingLog, rows: Ints, stream: IO[bytes]) -> None:
-    table = source_of(log).table
+    source = source_of(log)
+    table = _headed(source, source.table)
     kept = np.ones(len(table), dtype=bool)
     kept[rows] = False
     write_csv(table.filter(kept), stream, as_written=table.column_names)
+
+
+def _headed(source: Source, table: pa.Table) -> pa.Table:
+    """A file that had no header gets one that says how it was read, so that it reads back the same."""
+    return (
+        table
+        if source.has_header
+        else table.rename_columns({name: role for role, name in source.roles.items()})
+    )

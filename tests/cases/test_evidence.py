@@ -79,14 +79,16 @@ def test_other_columns_show_what_sets_a_case_apart_and_nothing_else():
         ]
     ).sort_values("time")
     frame = frame.assign(
-        title="Name of " + frame["item"],
-        shown=frame["time"].dt.strftime("day %j"),
+        title="The long name of " + frame["item"],
+        shown=frame["time"].dt.strftime("%m %d, %Y"),
+        address=np.where(frame["user"].isin(RING), "device-x", "device-" + frame.index.astype(str)),
         serial=np.arange(len(frame)),
         colour=random.choice(["red", "blue"], len(frame)),
     )
     comparison = compare(findings_of(log_of(frame), RING).case("group", 1))
     found = {contrast.what: (contrast.here, contrast.elsewhere) for contrast in comparison.contrasts}
     assert found["“free” is yes"] == ("63%", "0%")
+    assert found["“address” is device-x"] == ("100%", "0%")
     assert "“hours” (median)" in found
     assert not [what for what in found for echo in ("title", "shown", "serial", "colour") if echo in what]
     [copies] = comparison.copies

@@ -15,6 +15,7 @@ from detectcore.export.files import write_whole
 from detectcore.export.ratings import write_case_ratings
 from detectcore.export.registry import EXPORTS, as_bytes
 from tests.cases.scenes import background, campaign, findings_of, log_of, names
+from tests.log.samples import INPUTS
 
 RING = names("ring")
 ODD_USERS = ["=1+1", "+cmd", "@SUM(A1)", "-a", "'quoted", "<b>bold</b> & co", 'a,b "c"', "007", "7", "Zoë"]
@@ -66,6 +67,15 @@ def test_labels_and_logs_read_back_to_the_same_ids(odd):
 def test_an_empty_result_exports(name, rows):
     log = log_of(background().head(rows), scale=(1, 5))
     assert export(name, findings_of(log, [])).count(b"\n") >= 1
+
+
+@pytest.mark.parametrize("path", sorted((INPUTS / "same").iterdir()), ids=lambda path: path.name)
+def test_every_layout_exports(path):
+    log = read_log(path)
+    findings = findings_of(log, ["007"])
+    cleaned = read_log(io.BytesIO(export("log-without-users", findings)))
+    assert cleaned.to_frame().equals(log.to_frame().query("user != '007'").reset_index(drop=True))
+    assert len(table(export("ratings", findings))) == 2
 
 
 def test_the_tables_match_the_findings():
