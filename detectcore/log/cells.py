@@ -3,9 +3,12 @@
 import json
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from detectcore.arrays import Ints
 
 Cells = Any
 """An Arrow array or chunked array."""
@@ -69,6 +72,14 @@ def cell_text(value: object) -> str:
     if isinstance(value, bytes):
         return value.hex()
     return "" if value is None else str(value)
+
+
+def take(table: pa.Table, rows: Ints) -> pa.Table:
+    """`table.take(rows)`, without the copy of whole columns that Arrow makes for it."""
+    wanted, place = np.unique(rows, return_inverse=True)
+    chosen = np.zeros(len(table), dtype=bool)
+    chosen[wanted] = True
+    return table.filter(chosen).take(place) if len(table) else table
 
 
 def text_frame(table: pa.Table) -> pd.DataFrame:

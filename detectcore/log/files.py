@@ -35,8 +35,8 @@ def read_bytes(file: File) -> bytes:
         if isinstance(file, str | os.PathLike):
             with Path(file).expanduser().open("rb") as opened:
                 return read_bytes(opened)
-        if file.seekable():
-            _check_file_size(file.seek(0, os.SEEK_END))
+        if file.seekable() and (size := file.seek(0, os.SEEK_END)):
+            _check_file_size(size)
             file.seek(0)
             data = file.read()
         else:

@@ -4,15 +4,17 @@ Each character position gets only as many values as occur there, so a shared pre
 digit costs under four bits. The number and the row share 64 bits, which NumPy sorts with vector instructions.
 """
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from detectcore.arrays import Ints, offsets
+from detectcore.arrays import Bools, Ints, offsets
 from detectcore.kernels import kernel
-from detectcore.log.threads import gathered, sort_in_place
+from detectcore.log.threads import gathered, on_all_cores, sort_in_place
 
 _POSITIONS = 128
 _ENDED = 0  # sorts before every byte; byte b is symbol b + 1
@@ -20,9 +22,8 @@ _ENDED = 0  # sorts before every byte; byte b is symbol b + 1
 
 def rank_by_start(text: pa.ChunkedArray) -> tuple[Ints, Ints, bool]:
     """Each row's rank, a row of each rank, and whether rows of equal rank are sure to have equal text."""
-    chunks = [chunk for chunk in text.chunks if len(chunk)]
     seen = np.zeros((_POSITIONS + 1, 257), dtype=np.bool_)
-    for chunk in chunks:
+    for chunk in text.chunks:
         _note_symbols(*_bytes_of(chunk), seen)
     seen[:, _ENDED] = np.logical_or.accumulate(seen[:, _ENDED])
     row_bits = len(text).bit_length()
@@ -33,8 +34,7 @@ def rank_by_start(text: pa.ChunkedArray) -> tuple[Ints, Ints, bool]:
     worth, exact = worth.astype(np.uint64), not seen[used:, 1:].any()
 
     keys = np.empty(len(text), dtype=np.uint64)
-    for chunk, start in zip(chunks, offsets(np.array(list(map(len, chunks)))), strict=False):
-        _add_worth(*_bytes_of(chunk), worth, keys[start:])
+    on_all_cores(lambda part: _add_worth(*_bytes_of(part[0]), worth, keys[part[1]]), _parts(text))
     if place_values[-1] <= len(text):  # so few numbers that a table of them all beats sorting
         examples = np.full(place_values[-1], -1, dtype=np.int32)
         _note_rows(keys, examples)
@@ -44,6 +44,41 @@ def rank_by_start(text: pa.ChunkedArray) -> tuple[Ints, Ints, bool]:
     sort_in_place(keys)
     ranks, examples = np.empty(len(keys), dtype=np.int32), np.empty(len(keys), dtype=np.int32)
     return ranks, examples[: _rank_keys(keys, np.uint64(row_bits), ranks, examples)], exact
+
+
+def example_text(text: pa.ChunkedArray, ranks: Ints, examples: Ints) -> pa.Array:
+    """`text.take(examples)`, without joining the chunks first or reading them out of order."""
+    bounds = offsets(gathered(pc.binary_length(text).to_numpy(), examples))
+    data, chosen = np.empty(bounds[-1], dtype=np.uint8), np.zeros(len(text), dtype=np.bool_)
+    chosen[examples] = True
+
+    def copy(part: tuple[pa.Array, slice]) -> None:
+        chunk, rows = part
+        targets = bounds.take(ranks[rows][chosen[rows]])
+        _copy_cells(*_bytes_of(chunk.filter(chosen[rows])), targets, data)
+
+    on_all_cores(copy, _parts(text))
+    return pa.LargeStringArray.from_buffers(len(examples), pa.py_buffer(bounds), pa.py_buffer(data))
+
+
+def ranks_shared(text: pa.ChunkedArray, ranks: Ints, examples: Ints, ids: pa.Array) -> Bools:
+    """Which ranks stand for several ids that start alike."""
+    shared, others = np.zeros(len(ids), dtype=np.bool_), np.ones(len(text), dtype=np.bool_)
+    others[examples] = False
+
+    def compare(part: tuple[pa.Array, slice]) -> None:
+        chunk, rows = part
+        theirs = ranks[rows][others[rows]]
+        shared[theirs[np.asarray(pc.not_equal(chunk.filter(others[rows]), ids.take(theirs)))]] = True
+
+    on_all_cores(compare, _parts(text))
+    return shared
+
+
+def _parts(text: pa.ChunkedArray) -> list[tuple[pa.Array, slice]]:
+    """Each chunk and its rows."""
+    starts = offsets(np.array(list(map(len, text.chunks))))
+    return [(chunk, slice(*ends)) for chunk, ends in zip(text.chunks, pairwise(starts), strict=True)]
 
 
 def _bytes_of(chunk: pa.Array) -> tuple[Ints, NDArray[np.uint8]]:
@@ -79,6 +114,14 @@ def _add_worth(bounds: Ints, data: NDArray[np.uint8], worth: NDArray[Any], keys:
         for position in range(min(bounds[row + 1] - bounds[row], len(worth))):
             key += worth[position, data[start + np.uint64(position)] + 1]
         keys[row] = key
+
+
+@kernel
+def _copy_cells(bounds: Ints, data: NDArray[np.uint8], targets: Ints, copies: NDArray[np.uint8]) -> None:
+    for row in range(len(targets)):
+        start, target = np.uint64(bounds[row]), np.uint64(targets[row])
+        for position in range(bounds[row + 1] - bounds[row]):
+            copies[target + np.uint64(position)] = data[start + np.uint64(position)]
 
 
 @kernel

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from detectcore.arrays import Bools, Ints
 from detectcore.log.cells import Cells, as_text, matches, unguard
-from detectcore.log.threads import in_blocks
+from detectcore.log.threads import gathered, in_blocks
 
 _MANY_ROWS = 500_000  # below this, loading a kernel takes longer than it saves
 _PLACEHOLDERS = """anonymous, anon, anonymous user, anonymous customer, anonym, anonyme, anónimo, anonimo,
@@ -70,31 +70,25 @@ def _coded_by_hashing(text: Cells) -> Coded:
 
 
 def _coded_by_sorting(text: pa.ChunkedArray) -> Coded:
-    from detectcore.log.id_keys import rank_by_start
+    from detectcore.log.id_keys import example_text, rank_by_start, ranks_shared
 
     codes, examples, exact = rank_by_start(text)
-    text = (text if text.nbytes < 2**31 else text.cast(pa.large_string())).combine_chunks()
-    ids = pa.concat_arrays(
-        in_blocks(lambda block: text.take(examples[block]).cast(pa.large_string()), len(examples))
-    )
-    if exact:
-        return Coded(ids, codes)
-    same = np.concatenate(in_blocks(lambda block: pc.equal(ids.take(codes[block]), text[block]), len(text)))
-    if same.all():
+    ids = example_text(text, codes, examples)
+    if exact or not (shared := ranks_shared(text, codes, examples, ids)).any():
         return Coded(ids, codes)
     # Ids that start alike share a rank. Sort those the slow way, and make room for them.
-    shared = np.zeros(len(ids), dtype=bool)
-    shared[codes[~same]] = True
-    alike = shared[codes]
+    alike = gathered(shared, codes)
     finer = _coded_by_hashing(text.filter(alike))
     rank = np.empty(len(finer.ids), dtype=np.int32)
     rank[finer.codes] = codes[alike]
-    order = np.argsort(np.concatenate([np.flatnonzero(~shared), rank]), kind="stable")
-    place = np.empty(len(order), dtype=np.int32)
-    place[order] = np.arange(len(order))
-    codes = (np.cumsum(~shared, dtype=np.int32) - 1)[codes]
-    codes[alike] = len(order) - len(rank) + finer.codes
-    return Coded(pa.concat_arrays([ids.filter(~shared), finer.ids]).take(order), place[codes])
+    widths = np.maximum(np.bincount(rank, minlength=len(ids)), 1).astype(np.int32)
+    order = np.repeat(np.arange(len(ids), dtype=np.int32), widths)
+    places = np.flatnonzero(shared[order])
+    order[places] = len(ids) + np.arange(len(places))
+    codes = gathered(np.cumsum(widths, dtype=np.int32) - 1, codes)
+    codes[alike] = places[finer.codes]
+    ids = pa.concat_arrays([ids, finer.ids])
+    return Coded(ids.take(order), codes)
 
 
 def joined(parts: list[Coded]) -> Coded:

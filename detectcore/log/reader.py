@@ -50,12 +50,17 @@ def read_logs(files: Sequence[tuple[Readable, ReadOptions]]) -> RatingLog:
     """Read several files as one log, each in its own way. A scale given for the last holds for all."""
     names = [name_of(source) for source, _ in files]
     parts: list[Ratings] = []
-    for source, options in files:
-        report(_STEP, 0.8 * len(parts) / len(files))
-        options = replace(options, scale=files[-1][1].scale or options.scale)
-        parts.append(_one_table(source, partial(read_rows, options=options)))
-    report(_STEP, 0.8)
-    log = _combined(parts, names)
+    try:
+        for source, options in files:
+            report(_STEP, 0.8 * len(parts) / len(files))
+            options = replace(options, scale=files[-1][1].scale or options.scale)
+            parts.append(_one_table(source, partial(read_rows, options=options)))
+        report(_STEP, 0.8)
+        log = _combined(parts, names)
+    except MemoryError as error:
+        raise TooLargeError(
+            "The log does not fit in this machine's memory. Export a shorter period or fewer columns."
+        ) from error
     pa.default_memory_pool().release_unused()
     return log
 

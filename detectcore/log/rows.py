@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from detectcore.arrays import Bools, Floats, Ints
 from detectcore.errors import DetectcoreError
-from detectcore.log.cells import Cells, as_text
-from detectcore.log.ids import Coded, are_placeholders, are_rounded, read_ids, told_apart
+from detectcore.log.cells import Cells, as_text, take
+from detectcore.log.ids import Coded, are_placeholders, are_rounded, plain, read_ids, told_apart
 from detectcore.log.options import ReadError, ReadOptions, how_to, period_seconds
 from detectcore.log.ratings import read_ratings
 from detectcore.log.roles import Roles
@@ -47,7 +47,7 @@ class Ratings:
 def read_rows(sheet: Sheet, options: ReadOptions) -> Ratings:
     roles = Roles(sheet, options)
     try:
-        if not any(pc.any(pc.not_equal(as_text(cells), "")).as_py() for cells in sheet.sample.columns):
+        if not len(sheet.sample):
             raise _nothing_read(pd.DataFrame(sheet.damaged, columns=Skipped._fields))
         roles.recognise()
         return _ratings(sheet, roles, options)
@@ -78,7 +78,7 @@ def _ratings(sheet: Sheet, roles: Roles, options: ReadOptions) -> Ratings:
 
     faults: list[tuple[str, str, Ints]] = []
     for role, ids in (("user", user), ("item", item)):
-        faults.append((role, "", ids.rows_with(np.asarray(pc.equal(ids.ids, "")))))
+        faults.append((role, "is empty", ids.rows_with(np.asarray(pc.equal(ids.ids, "")))))
         faults.append((role, "id was rounded by a spreadsheet", ids.rows_with(are_rounded(ids.ids))))
     faults.append(("rating", "is not a number", np.flatnonzero(np.isnan(rating))))
     faults.append(
@@ -103,6 +103,11 @@ def _ratings(sheet: Sheet, roles: Roles, options: ReadOptions) -> Ratings:
         )
         time = None if time is None else time[readable]
 
+    if options.scale is None and low == 0 and high > 1 and np.mean(rating == 0) > 0.05:
+        roles.notes.append(
+            "Many ratings are 0, which was read as the worst rating. "
+            f"If it means unrated, give the scale as 1 to {high:g}."
+        )
     if time is not None and time.max() < _YEAR_1975:
         _check_counted_times(time, roles)
     if len(nameless := user.rows_with(are_placeholders(user.ids))):
@@ -163,30 +168,32 @@ def _skip(sheet: Sheet, roles: Roles, faults: list[tuple[str, str, Ints]]) -> tu
     """Which rows are readable, and the others by their first fault. Empty rows are not worth a mention."""
     readable = np.ones(len(sheet.lines), dtype=bool)
     found = [pd.DataFrame(sheet.damaged, columns=Skipped._fields)]
-    faults = [fault for fault in faults if len(fault[2])]
-    table = sheet.load(sheet.columns) if faults else None
     for role, fault, rows in faults:
-        rows = rows[readable[rows]]
-        readable[rows] = False
-        assert table is not None
-        cells = {name: as_text(table[name].take(rows)).cast(pa.string()) for name in sheet.columns}
-        text = pc.binary_join_element_wise(*cells.values(), ", ")
-        absent = pc.equal(pc.utf8_trim_whitespace(cells[roles.columns[role]]), "")
-        cause = pc.if_else(absent, f"no {role}", f"the {role} {fault}" if fault else f"no {role}")
-        frame = pa.table(
-            {"line": sheet.lines[rows], "cause": cause, "text": text, "role": pa.repeat(role, len(rows))}
-        )
-        found.append(frame.filter(pc.match_substring_regex(text, r"[^,\s]")).to_pandas())
+        if len(rows := rows[readable[rows]]):
+            readable[rows] = False
+            found.append(_described(sheet, rows, role, roles.columns[role], fault))
     skipped = pd.concat(found).astype({"line": "int64", "cause": "str", "text": "str"})
-    skipped = skipped.sort_values("line", ignore_index=True)
-    # Reviews without a rating are common. Otherwise, when most rows fail, the file was misread.
-    if not readable.any() or (skipped["cause"] != "no rating").sum() > readable.sum():
-        raise _nothing_read(skipped, roles)
-    if rounded := [role for role, fault, _ in faults if "rounded" in fault]:
+    skipped, kept = skipped.sort_values("line", ignore_index=True), np.count_nonzero(readable)
+    # Empty cells and unrated rows can be many. But when most rows are garbled, the file was misread.
+    garbled = skipped[~skipped["cause"].str.contains("^no |scale")]
+    if not kept or len(garbled) > kept:
+        raise _nothing_read(garbled if kept else skipped, roles)
+    if len(skipped) > kept / 4:
         roles.notes.append(
-            f"A spreadsheet rounded some {rounded[0]} ids. Export the file again with ids as text."
+            f"{len(skipped):,} of {len(skipped) + kept:,} rows were skipped, "
+            f"most often for this cause: {skipped['cause'].mode()[0]}."
         )
     return readable, skipped[list(Skipped._fields)]
+
+
+def _described(sheet: Sheet, rows: Ints, role: str, column: str, fault: str) -> pd.DataFrame:
+    table = take(sheet.load(sheet.columns), rows)
+    text = pc.binary_join_element_wise(*(as_text(cells).cast(pa.string()) for cells in table.columns), ", ")
+    absent = pc.equal(plain(as_text(table[column]), sheet.from_spreadsheet), "")
+    cause = pc.if_else(absent, f"no {role}", f"the {role} {fault}")
+    described = pa.table({"line": sheet.lines[rows], "cause": cause, "text": text})
+    frame: pd.DataFrame = described.filter(pc.match_substring_regex(text, r"[^,\s]")).to_pandas()
+    return frame.assign(role=role)
 
 
 def _nothing_read(skipped: pd.DataFrame, roles: Roles | None = None) -> DetectcoreError:

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from detectcore.arrays import Ints
-from detectcore.log.cells import text_frame
+from detectcore.log.cells import as_text, take, text_frame
 from detectcore.log.names import is_known_name
 
 SAMPLE_ROWS = 2000
@@ -28,7 +29,7 @@ class Skipped(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Sheet:
     sample: pa.Table
-    """Rows from all over the file, to recognise columns by."""
+    """Rows from all over the file, none of them empty, to recognise columns by."""
     load: Callable[[list[str]], pa.Table]
     """Every row of the named columns."""
     lines: Ints
@@ -41,11 +42,13 @@ class Sheet:
 
     @classmethod
     def of(cls, table: pa.Table, lines: Ints | None = None, **details: Any) -> Self:
-        step = max(1, len(table) // SAMPLE_ROWS)
-        # Taking batch by batch spares Arrow from joining whole columns first.
-        batches = [batch.take(np.arange(0, len(batch), step)) for batch in table.to_batches()]
+        drawn = np.random.default_rng(0).choice(len(table), min(len(table), SAMPLE_ROWS), replace=False)
+        sample = take(table, np.union1d(drawn, np.arange(min(len(table), 2 * _PREVIEW_ROWS))))
+        filled = np.zeros(len(sample), dtype=bool)
+        for cells in sample.columns:
+            filled |= np.asarray(pc.match_substring_regex(as_text(cells), r"\S"))
         lines = numbered(len(table)) if lines is None else lines
-        return cls(pa.Table.from_batches(batches, table.schema), table.select, lines, **details)
+        return cls(sample.filter(filled), table.select, lines, **details)
 
     @property
     def columns(self) -> list[str]:

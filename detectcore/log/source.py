@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from detectcore.arrays import Ints
+from detectcore.log.cells import take
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,12 +63,8 @@ class Source:
         return [column for column in self.columns if column not in self.roles.values()]
 
     def take(self, rows: Ints, columns: Sequence[str] | None = None) -> pa.Table:
-        """These rows of `table`, without the copy of whole columns that Arrow's own `take` makes."""
-        table = self.table if columns is None else self.table.select(list(columns))
-        wanted, place = np.unique(rows, return_inverse=True)
-        chosen = np.zeros(len(self.lines), dtype=bool)
-        chosen[wanted] = True
-        return table.filter(chosen).take(place)
+        """These rows of `table`."""
+        return take(self.table if columns is None else self.table.select(list(columns)), rows)
 
     def file_of(self, rows: Ints) -> list[str]:
         """The name of the file that each row came from."""

@@ -82,6 +82,17 @@ def test_line_numbers_count_titles_gaps_and_breaks_in_cells():
     ]
 
 
+def test_a_long_file_with_an_empty_line_after_every_row():
+    assert len(read("".join(f"\nu{number},a,5\n" for number in range(4000)))) == 4000
+
+
+def test_a_stray_quote_far_down_swallows_nothing():
+    lines = [f'"u{number}",a,5,fine' for number in range(6000)]
+    lines[5000] = 'odd,a,5,"Wow'
+    log = read("\n".join(["user,item,rating,text", *lines]))
+    assert (len(log), log.source.lines[-1]) == (6000, 6001)
+
+
 def test_item_blocks_with_stray_spaces():
     assert rows(read("1: \n7,5,2024-01-01 \n\n2: \n7,4,2024-01-02 \n")) == [("7", "1", 5), ("7", "2", 4)]
 

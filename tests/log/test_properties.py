@@ -108,7 +108,7 @@ def test_row_order_changes_nothing(given_ratings, data):
 
 @st.composite
 def damaged_files(draw):
-    data = bytearray(draw(st.sampled_from(sorted(INPUTS.rglob("*.*")))).read_bytes())
+    data = bytearray(draw(st.sampled_from(sorted(INPUTS.rglob("[!.]*.*")))).read_bytes())
     scraps = st.binary(max_size=4) | st.sampled_from(
         [b'"', b"\n", b"\r", b",", b":", b"::", b"-", b"9" * 30, b"{"]
     )

@@ -36,6 +36,13 @@ def test_scales(ratings, scale, skipped):
     assert (log.scale, len(log.source.skipped)) == (scale, skipped)
 
 
+def test_zero_may_mean_unrated():
+    content = with_column("rating", [0] * 9 + [3, 5])
+    assert "unrated" in read(content).source.notes[0]
+    log = read(content, scale=(1, 5))
+    assert (len(log), log.source.notes[0][:28]) == (2, "9 of 11 rows were skipped, m")
+
+
 def test_an_unusual_scale_is_asked_for():
     content = with_column("rating", [200, 500, 1000])
     with pytest.raises(ReadError, match="--scale"):
