@@ -16,6 +16,7 @@ WHOLE_LOG, CLOSE_UP, BY_HOUR = "Whole log", "Close-up", "By the hour"
 _STEPS = {"hour": HOUR, "6 hours": 6 * HOUR, "day": DAY, "week": 7 * DAY, "30 days": 30 * DAY}
 _STEPS |= {"quarter": 91 * DAY, "year": 365 * DAY}
 _MOST_BARS = {WHOLE_LOG: 120, CLOSE_UP: 80, BY_HOUR: 80}
+_MOST_VALUES = 21
 _HOURS_SHOWN = 72
 
 
@@ -81,9 +82,12 @@ def zooms(case: Case) -> list[str]:
 
 
 def best_zoom(case: Case) -> str:
-    """The closest view that holds the whole case."""
-    start, end = case.span or (0, 0)
-    return zooms(case)[: 3 if end - start < _HOURS_SHOWN * HOUR else 2][-1]
+    """The closest view that holds most of the case."""
+    closest = zooms(case)[-1]
+    if closest == BY_HOUR:
+        shown = timeline(case.log, int(case.targets[0]), case.ratings, BY_HOUR).marked.sum()
+        return BY_HOUR if shown >= 0.8 * len(case.ratings) else CLOSE_UP
+    return closest
 
 
 def timeline(log: RatingLog, item: int, marked: Ints, zoom: str = WHOLE_LOG) -> Bars:
@@ -92,7 +96,10 @@ def timeline(log: RatingLog, item: int, marked: Ints, zoom: str = WHOLE_LOG) -> 
     is_marked = np.isin(positions, marked)
     if log.time is None or log.period is None:
         ratings = log.rating[positions]
-        at, bar = np.unique(np.round(ratings * 2) / 2, return_inverse=True)
+        if len(np.unique(ratings)) > _MOST_VALUES:
+            band = np.ptp(log.scale) / (_MOST_VALUES - 1)
+            ratings = np.round(ratings / band) * band
+        at, bar = np.unique(ratings, return_inverse=True)
         return Bars(
             at,
             None,

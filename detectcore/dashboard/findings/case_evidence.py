@@ -72,6 +72,8 @@ def _grid(case: Case, key: str) -> None:
         theme.show_chart(
             case_charts.rating_grid(grid, case.log.scale), "case-grid", height=110 + 16 * len(grid.users)
         )
+        if grid.n_targets < len(case.targets):
+            st.caption(f"The {grid.n_targets} most rated of its {len(case.targets):,} targets.")
 
 
 def _differences(case: Case) -> None:
