@@ -17,7 +17,7 @@ from detectcore.signals.attributes import CLASSIFIED, Attributes, profile_attrib
 MOST_NEIGHBOURS = 200
 LABEL_WEIGHT = 3
 """An analyst's label against a simulated or an unlabelled example."""
-LONER_HANDICAP = 2.5
+LONER_HANDICAP = 2.25
 """For a user who shares no target with other suspects, attackers count as this many times as far away."""
 _SHARING_EVIDENCE = 1.5, 6  # the log odds over which a shared target lifts the handicap
 GENUINE_SAMPLE = 2_000

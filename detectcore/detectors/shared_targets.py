@@ -6,6 +6,7 @@ A *vote* is a top or a bottom rating of an item: one in the outer eighth of the 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import kl_div
 
 from detectcore import wording
 from detectcore.arrays import Floats, Ints
@@ -53,7 +54,11 @@ def shared_targets(log: RatingLog, suspects: Ints) -> SharedTargets:
     band = np.append(doublings, 100.5 + doublings).astype(int)
     ratings, vote, chance = (np.tile(column, 2) for column in (ratings, vote, chance))
     seen, expected = _tally(band, vote, chance)
-    evidence = surprise(seen, expected) - np.log(2 * log.n_items)
+    # A suspect votes on an item once at most, so a whole band agreeing is rarer than a Poisson count says.
+    voters = np.bincount(np.unique(band << 32 | log.user[ratings]) >> 32)[band]
+    expected = voters * np.minimum(-np.expm1(-expected / voters), 0.999)
+    evidence = surprise(seen, expected) + kl_div(voters - seen, voters - expected) * (seen > expected)
+    evidence -= np.log(2 * log.n_items)
     shared = np.flatnonzero((seen >= _FEWEST_VOTERS) & (evidence > 0))
     shared = shared[np.argsort(-evidence[shared], kind="stable")]
     users, first = np.unique(log.user[ratings[shared]], return_index=True)

@@ -29,12 +29,11 @@ def run(data):
     section_7(movielens)
 
 
-def attacked_log_alone(log):
-    log, tally = disguised(log, SEED)[0], Tally()
+def attacked_log_alone(log, first_seed=SEED + 1_000):
+    log, tally = disguised(log, first_seed)[0], Tally()
     targets = cycle(fifty_targets(log))
-    for seed, ((model, direction), fillers) in enumerate(
-        product(PAPER_ATTACKS, (3, 5, 10, 20, 30, 40)), SEED
-    ):
+    grid = product(PAPER_ATTACKS, (3, 5, 10, 20, 30, 40))
+    for seed, ((model, direction), fillers) in enumerate(grid, first_seed):
         # Every other attack is planted as in the paper, with no times and so with every item on offer.
         base = replace(log, time=None) if (seed + seed // 6) % 2 else log
         planted = plant(base, one_percent(log, model, direction, fillers, next(targets)), seed)
