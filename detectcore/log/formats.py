@@ -63,7 +63,9 @@ def _text_sheet(data: bytes) -> Sheet:
     if not _is_utf8(data):
         from charset_normalizer import from_bytes
 
-        match = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5).best()
+        found = from_bytes(data, cp_isolation=_ENCODINGS, threshold=0.5)
+        # Ids are no prose, so the library's guess at a language is left out: of equals, the commonest wins.
+        match = min(found, key=lambda one: (one.chaos, _ENCODINGS.index(one.encoding)), default=None)
         if match is None or _is_binary(data := str(match).encode()):
             raise DetectcoreError(
                 f"The file is not text in a known encoding, nor another known format. {_FORMATS}"

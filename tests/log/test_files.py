@@ -10,7 +10,7 @@ import pytest
 from detectcore import DetectcoreError, read_log
 from detectcore.errors import TooLargeError
 from detectcore.log import files, formats, records
-from tests.log.samples import INPUTS, read, rows
+from tests.log.samples import INPUTS, read, rows, with_column
 
 TEXT = (INPUTS / "clean.csv").read_text(encoding="utf-8")
 HEADER, *LINES = TEXT.splitlines()
@@ -49,6 +49,14 @@ def test_saving_changes_nothing(name):
     log = read(SAVED[name])
     assert log.digest == CLEAN.digest
     assert log.source.skipped.empty
+
+
+@pytest.mark.parametrize(
+    ("encoding", "users"),
+    [("cp1252", ["João", "Peña"]), ("cp1251", ["Иван Петров", "Мария"]), ("cp932", ["さくら", "山田太郎"])],
+)
+def test_windows_encodings(encoding, users):
+    assert list(read(with_column("user", users).encode(encoding)).users) == users
 
 
 @pytest.mark.parametrize("orient", ["records", "columns", "index", "split", "values", "table"])
