@@ -14,8 +14,15 @@ MARKUP = INPUTS / "other/markup-ids.csv"
 NOTE = "Same text ![x](http://127.0.0.1:9/x.png) <b>again</b>"
 
 
+def open_exports(tab):
+    # This rerun can be too short to see while the browser is still drawing charts.
+    tab.main.get_by_role("tab", name="Export").click()
+    expect(tab.main).to_contain_text("Every file matches this page")
+    tab.wait()
+
+
 def exported(tab, title):
-    tab.section("Export")
+    open_exports(tab)
     return pd.read_csv(io.BytesIO(tab.download(title)), dtype=str, keep_default_na=False)
 
 
@@ -104,7 +111,7 @@ def test_the_report_shows_odd_ids_as_text_and_fetches_nothing(tab, server):
     workspace.set_labels(dict.fromkeys(ring, True), "import")
     tab.open("findings", workspace)
     confirm(tab, NOTE)
-    tab.section("Export")
+    open_exports(tab)
     report, requests = tab.download("Case report").decode(), []
 
     page = tab.context.new_page()
