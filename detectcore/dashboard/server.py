@@ -70,8 +70,10 @@ def show_mendable(error: Exception) -> bool:
 
 
 def _warm_up() -> None:
-    import_module("detectcore.dashboard.shell")  # while the browser fetches its scripts
-    if os.environ.get("DETECTCORE_WARM_UP") != "0":
-        first_page_drawn.wait()
-        import_module("detectcore.dashboard.warm_up").run_main_methods()
-    warm.set()
+    try:
+        import_module("detectcore.dashboard.shell")  # while the browser fetches its scripts
+        if os.environ.get("DETECTCORE_WARM_UP") != "0":
+            first_page_drawn.wait()
+            import_module("detectcore.dashboard.warm_up").run_main_methods()
+    finally:
+        warm.set()

@@ -1,6 +1,7 @@
 """Compiles the kernels and imports the models while the analyst is still choosing a file."""
 
 from contextlib import suppress
+from importlib import import_module
 
 from detectcore.attacks.sample import sample_log_path
 from detectcore.detectors.run import detect, suggest
@@ -16,6 +17,7 @@ def run_main_methods() -> None:
     log = read_log(sample_log_path())
     result = detect(log)
     _ = result.groups, result.incidents
+    import_module("pyvis.network")  # it loads IPython
     communities(user_graph(log), Settings().k)
     for method in ("kc-gcn", "auto", "influence-knn"):
         made_up = {user: place % 2 == 0 for place, user in enumerate(suggest(log, method))}
