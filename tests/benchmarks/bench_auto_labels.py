@@ -14,6 +14,7 @@ from tests.benchmarks.datasets import disguised, real_answers, real_log
 from tests.benchmarks.report import print_table
 
 SEEDS = (7101, 7102, 7103)
+DRAWS = range(7101, 7113)  # random labels vary far more from draw to draw
 # The log, how many labels, how they are chosen, the figure and its target.
 REAL = (
     ("amazon-cn", 0, "none", "auc", 0.88),
@@ -42,13 +43,20 @@ def real_answers_table(data):
     rows = []
     for name, count, how, figure, target in REAL:
         figures = []
-        for seed in SEEDS:
+        for seed in DRAWS if how == "random" else SEEDS:
             log, new_id = disguised(real_log(data, name), seed)
             answers = {new_id[user]: label for user, label in real_answers(data, name).items()}
             result = detect(log, labels=chosen_labels(log, answers, count, how, seed), seed=seed)
             figures.append(getattr(evaluate(result, answers), figure))
         rows.append(
-            {"log": name, "labels": count, "chosen": how, "figure": figure.upper(), "mean": np.mean(figures)}
+            {
+                "log": name,
+                "labels": count,
+                "chosen": how,
+                "figure": figure.upper(),
+                "3 seeds": np.mean(figures[:3]),
+            }
+            | {"12 seeds": np.mean(figures) if how == "random" else ""}
             | {"lowest": min(figures), "highest": max(figures), "target": str(target)}
         )
     print_table("Real answers", rows)
