@@ -38,7 +38,7 @@ def suggest(task: Task, n: int | None, admitted: Bools | None = None) -> Ints:
     score, resemblance = verdicts.score[unlabelled], verdicts.resemblance[unlabelled]
     order = np.lexsort((-resemblance, score == 0, np.abs(score - 0.5)))
     wanted = int(np.clip(np.count_nonzero(score), *_ASKED_FOR)) if n is None else n
-    return verdicts.users[unlabelled][order[:wanted]]
+    return np.asarray(verdicts.users[unlabelled][order[:wanted]])
 
 
 def _verdicts(task: Task, admitted: Bools | None) -> Verdicts:

@@ -54,7 +54,7 @@ def standardised(points: Floats, genuine: Floats, attacks: Floats) -> Floats:
     shares = [share for share, _ in parts]
     mean = np.average([part.mean(0, dtype=float) for _, part in parts], 0, shares)
     spread = np.sqrt(np.average([np.square(part - mean).mean(0) for _, part in parts], 0, shares))
-    return (points - mean.astype(np.float32)) / np.where(spread > 0, spread, 1).astype(np.float32)
+    return np.asarray((points - mean.astype(np.float32)) / np.where(spread > 0, spread, 1).astype(np.float32))
 
 
 @stage

@@ -52,7 +52,7 @@ def shared_targets(log: RatingLog, suspects: Ints) -> SharedTargets:
     # active ones would drown a ring of short profiles, and a ring would draw in its target's honest fans.
     doublings = np.log2(log.user_count[log.user[ratings]])
     band = np.append(doublings, 100.5 + doublings).astype(int)
-    ratings, vote, chance = (np.tile(column, 2) for column in (ratings, vote, chance))
+    ratings, vote, chance = np.tile(ratings, 2), np.tile(vote, 2), np.tile(chance, 2)
     seen, expected = _tally(band, vote, chance)
     # A suspect votes on an item once at most, so a whole band agreeing is rarer than a Poisson count says.
     voters = np.bincount(np.unique(band << 32 | log.user[ratings]) >> 32)[band]

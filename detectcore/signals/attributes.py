@@ -131,7 +131,7 @@ def _of_profiles(profiles: RatingLog, item_count: Ints, item_mean: Floats) -> tu
     stars, length = profiles.stars, profiles.user_count
 
     def total(values: Floats | Bools) -> Floats:
-        return np.bincount(profiles.user, values, profiles.n_users)
+        return np.asarray(np.bincount(profiles.user, values, profiles.n_users), dtype=float)
 
     def share(amount: Floats, count: Ints | Floats) -> Floats:
         return np.where(count > 0, amount / np.maximum(count, 1), 0.0)
@@ -172,7 +172,7 @@ def _largest(profiles: RatingLog, values: Floats) -> Floats:
 def _first_largest(profiles: RatingLog, values: Floats) -> Ints:
     """For each user, the position of the first of their ratings with their largest value."""
     best = np.flatnonzero(values == _largest(profiles, values)[profiles.user])
-    return best[np.searchsorted(best, profiles.user_start[:-1]).clip(max=len(best) - 1)]
+    return best.take(np.searchsorted(best, profiles.user_start[:-1]), mode="clip")
 
 
 def _neighbour_similarity(

@@ -82,4 +82,5 @@ def _steps(log: RatingLog) -> Floats:
     reach = np.bincount(log.item, log.user_count[log.user], log.n_items)
     co_ratings = np.bincount(log.user, log.item_count[log.item], log.n_users)
     ranking = _RANKING_STEPS * np.minimum(co_ratings, log.n_users) / 2
-    return co_ratings + ranking + np.minimum(np.bincount(log.user, reach[log.item], log.n_users), len(log))
+    their_ratings = np.minimum(np.bincount(log.user, reach[log.item], log.n_users), len(log))
+    return np.asarray(co_ratings + ranking + their_ratings)

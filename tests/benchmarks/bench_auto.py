@@ -9,8 +9,7 @@ from detectcore import detect
 from detectcore.attacks import innocent
 from detectcore.attacks.attack import GROUP_MODELS, Attack
 from detectcore.lab.metrics import evaluate
-from tests.benchmarks.bench_auto_labels import attacked
-from tests.benchmarks.datasets import FILES, disguised, real_log
+from tests.benchmarks.datasets import FILES, attacked, disguised, real_log
 from tests.benchmarks.report import print_table
 
 SEEDS = (8101, 8202, 8303)

@@ -7,10 +7,9 @@ import pandas as pd
 
 from detectcore import detect, suggest
 from detectcore.attacks.attack import GROUP_MODELS, Attack
-from detectcore.attacks.plant import plant
 from detectcore.lab.metrics import evaluate
 from detectcore.lab.protocol import asked_labels
-from tests.benchmarks.datasets import disguised, real_answers, real_log
+from tests.benchmarks.datasets import attacked, disguised, real_answers, real_log
 from tests.benchmarks.report import print_table
 
 SEEDS = (7101, 7102, 7103)
@@ -121,13 +120,6 @@ def false_accusations_table(data):
             )
         rows.append({"log": name, "attack": kind} | pd.DataFrame(counts).max().to_dict())
     print_table("Honest users flagged because of labels, worst of 3 seeds", rows)
-
-
-def attacked(data, name, attack, seed):
-    planted = plant(real_log(data, name), attack, seed)
-    log, new_id = disguised(planted.log, seed)
-    groups = [[new_id[user] for user in group.members] for group in planted.groups]
-    return log, {new_id[user] for user in planted.attackers}, groups
 
 
 def drawn(users, count, seed):

@@ -1,11 +1,9 @@
 """Each command from start to exit, in a new process: seconds and peak memory."""
 
-import subprocess
-import sys
 import tempfile
 
 from tests.benchmarks.datasets import FILES
-from tests.benchmarks.report import print_table, timed
+from tests.benchmarks.report import print_table, timed_command
 
 GENERATED = {
     "1M, dense": "--users 50000",
@@ -13,20 +11,10 @@ GENERATED = {
     "10M, dense": "--users 500000",
 }
 COMMANDS = ("inspect", "detect --out flagged.csv", "suggest", "export report --out report.html")
-# The process reads its own peak: the figure that a parent can ask for starts at the parent's size.
-PROGRAM = """
-import atexit, sys
-atexit.register(lambda: print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]))
-from detectcore.cli import main
-sys.exit(main())
-"""
 
 
 def measured(log, command, folder, *more):
-    words = [sys.executable, "-c", PROGRAM, *command.split(), *more]
-    seconds, done = timed(subprocess.run, words, cwd=folder, capture_output=True, check=True)
-    megabytes = int(done.stdout.split()[-1]) // 1024
-    return {"log": log, "command": command.split(" --")[0], "seconds": seconds, "peak MB": megabytes}
+    return {"log": log, "command": command.split(" --")[0]} | timed_command(folder, *command.split(), *more)
 
 
 def run(data):

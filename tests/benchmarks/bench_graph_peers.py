@@ -65,7 +65,8 @@ def graph_seconds(log, settings=SETTINGS):
     return float(np.median(seconds))
 
 
-def against_duckdb(log):
+def duckdb_join(log):
+    """Its seconds and its pairs. Loading the table is not timed."""
     import duckdb
 
     frame = pd.DataFrame(
@@ -73,7 +74,11 @@ def against_duckdb(log):
     )
     with TemporaryDirectory() as folder, duckdb.connect(config={"temp_directory": folder}) as database:
         database.from_df(frame).create("ratings")
-        theirs, found = timed(lambda: database.execute(SELF_JOIN).fetchnumpy())
+        return timed(lambda: database.execute(SELF_JOIN).fetchnumpy())
+
+
+def against_duckdb(log):
+    theirs, found = duckdb_join(log)
     ours = graph_seconds(log)
     pairs = synchronous_pairs(log, SETTINGS.window, SETTINGS.delta, SETTINGS.sigma, SETTINGS.direction)
     our_pairs = np.repeat(np.arange(log.n_users), np.diff(pairs.start)) * log.n_users + pairs.partner

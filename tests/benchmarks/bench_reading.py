@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
 
 import detectcore
-from tests.benchmarks.datasets import FILES
+from tests.benchmarks.datasets import FILES, write_csv
 from tests.benchmarks.report import print_table, timed
 
 ROWS = int(os.environ.get("ROWS", 10_000_000))
@@ -28,10 +27,6 @@ def generated(rows, ratings_per_user, text_ids):
         item = pc.binary_join_element_wise("B00", pa.array(item * 7919 % 10**7).cast(pa.string()), "")
     rating, time = random.integers(1, 6, rows), random.integers(1_500_000_000, 1_700_000_000, rows)
     return pa.table({"user": user, "item": item, "rating": rating, "time": time})
-
-
-def write_csv(table, path):
-    pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_style="none", quoting_header="none"))
 
 
 def with_pandas(path):

@@ -1,11 +1,17 @@
-"""The public logs that the benchmarks read from DATA, and their answers where they have any."""
+"""The public logs in DATA, with their answers where they have any, and generated logs."""
 
 from functools import cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.parquet
 
 import detectcore
+from detectcore.attacks.attack import Attack
+from detectcore.attacks.honest import honest_log
+from detectcore.attacks.plant import plant
 from detectcore.log.build import build_log
 
 FILES = {
@@ -17,12 +23,12 @@ FILES = {
     "yelpchi": "yelpchi/metadata.gz",
     "bitcoin": "bitcoin-otc/otc_network.csv",
 }
+SHAPES = {"dense": 20, "mostly single": 1.3}  # ratings a user
 
 
 @cache
 def real_log(data, name):
-    columns = {"item": 1, "user": 2} if name == "magazines" else None
-    return detectcore.read_log(data / FILES[name], columns=columns)
+    return detectcore.read_log(data / FILES[name])
 
 
 def real_answers(data, name):
@@ -48,3 +54,38 @@ def disguised(log, seed):
     time = None if log.time is None else log.time[order]
     copy = build_log(users[log.user[order]], items[log.item[order]], log.rating[order], time, log.scale)
     return copy, dict(zip(log.users, users, strict=True))
+
+
+def attacked(data, name, attack, seed):
+    planted = plant(real_log(data, name), attack, seed)
+    log, new_id = disguised(planted.log, seed)
+    groups = [[new_id[user] for user in group.members] for group in planted.groups]
+    return log, {new_id[user] for user in planted.attackers}, groups
+
+
+def generated(ratings, ratings_per_user, seed=11):
+    """An honest log with 50 campaigns planted in it, of the papers' kinds and the evasive ones."""
+    log = honest_log(int(ratings / ratings_per_user), ratings_per_user=ratings_per_user, seed=seed)
+    attacks = [
+        Attack("ave", fillers="typical"),
+        Attack("aop", "nuke", coupling="loose", fillers="typical"),
+        *map(Attack.named, ("aged", "slow", "hijacked")),
+    ]
+    return plant(log, attacks, seed)
+
+
+def saved(log, path):
+    """As a plain CSV or Parquet file with times in seconds and rows in no order."""
+    order = np.random.default_rng(0).permutation(len(log))
+    columns = {
+        "user": pa.array(log.users).take(log.user[order]),
+        "item": pa.array(log.items).take(log.item[order]),
+        "rating": log.rating[order].astype(np.int8),
+        "time": log.time[order].astype(np.int64),
+    }
+    (pyarrow.parquet.write_table if path.suffix == ".parquet" else write_csv)(pa.table(columns), path)
+    return path
+
+
+def write_csv(table, path):
+    pyarrow.csv.write_csv(table, path, pyarrow.csv.WriteOptions(quoting_style="none", quoting_header="none"))

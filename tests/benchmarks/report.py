@@ -1,6 +1,16 @@
 """Timing and table printing for the benchmarks."""
 
+import subprocess
+import sys
 import time
+
+# The process reads its own peak: the figure that a parent can ask for starts at the parent's size.
+_PROGRAM = """
+import atexit, sys
+atexit.register(lambda: print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]))
+from detectcore.cli import main
+sys.exit(main())
+"""
 
 
 def timed(function, *args, **kwargs):
@@ -17,3 +27,11 @@ def print_table(title, rows):
     for row in rows:
         cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row.values())
         print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def timed_command(folder, *words):
+    """The seconds and peak megabytes of one `detectcore` command in a new process."""
+    command = [sys.executable, "-c", _PROGRAM, *map(str, words)]
+    seconds, done = timed(subprocess.run, command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return {"seconds": seconds, "peak MB": int(done.stdout.split()[-1]) // 1024}

@@ -6,9 +6,11 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
 PATIENCE = 240  # seconds; a first run compiles kernels
@@ -160,6 +162,11 @@ class Tab:
     def press(self, key):
         self.act(lambda: self.page.keyboard.press(key))
 
+    def close_dialog(self):
+        dialog = self.page.get_by_role("dialog")
+        self.act(dialog.get_by_role("button", name="Close", exact=True).click)
+        expect(dialog).to_have_count(0)
+
     def choose_method(self, name):
         self.act(self.sidebar.get_by_text(name, exact=True).click)
 
@@ -202,7 +209,11 @@ class LabelTable:
     def set(self, row, label):
         self._click(200, row)
         self.tab.page.keyboard.press("Enter")
+        runs = self.tab.page.evaluate("window.finishedRuns")
         self.tab.act(self.tab.page.get_by_role("option", name=label).click)
+        # The editor reruns the page once more when it finds its edit in the data, unless it was replaced.
+        with suppress(BrowserTimeout):
+            self.tab.page.wait_for_function(_IDLE, arg=runs + 1, timeout=3000)
 
     def sort_by_user(self):
         first = self.user(0)

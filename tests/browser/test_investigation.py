@@ -60,7 +60,7 @@ def test_a_whole_investigation(tab, server, tmp_path):
     dialog = look_up(tab, cleared)
     tab.click("Genuine", within=dialog)
     expect(dialog).to_contain_text("Not flagged")
-    tab.press("Escape")
+    tab.close_dialog()
 
     tab.click("Group 2")
     tab.main.get_by_role("button", name="Close as").first.click()

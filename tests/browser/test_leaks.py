@@ -56,7 +56,7 @@ def test_no_page_renders_markup(tab, workspace):
         tab.act(lambda box=box: box.press("Enter"))
         expect(tab.page.get_by_role("dialog")).to_contain_text(subject)
         assert_plain(tab)
-        tab.press("Escape")
+        tab.close_dialog()
 
 
 def test_a_message_that_quotes_a_file_is_plain(tab, workspace, tmp_path):

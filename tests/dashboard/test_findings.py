@@ -1,6 +1,7 @@
 """The Findings page without a browser: every section, on ordinary and on degenerate logs."""
 
 import io
+import sys
 
 import pandas as pd
 import pytest
@@ -20,6 +21,12 @@ LOGS = {
     "one item": campaign(RING, ["a"]),
     "all equal": PLANTED.assign(rating=5, time="2024-01-01"),
 }
+
+
+@pytest.fixture(autouse=True)
+def main_module_put_back(monkeypatch):
+    """AppTest leaves its script there, and other tests' child processes would run it."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 def script(workspace):

@@ -62,7 +62,7 @@ def doubted(result: Result) -> Ints:
     users = np.flatnonzero((labels != UNLABELLED) & assessment.assessed)
     distance = np.abs(assessment.score[users] - labels[users])
     order = np.argsort(-distance, kind="stable")
-    return users.take(order[distance[order] >= DOUBT])
+    return np.asarray(users[order[distance[order] >= DOUBT]])
 
 
 def activity(log: RatingLog, users: Ints) -> dict[str, Any]:

@@ -1,0 +1,57 @@
+"""Each method from a CSV of 1M and of 10M ratings to a CSV of flagged users, in a new process."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+from detectcore.lab.protocol import NEEDS_LABELS, asked_labels
+from detectcore.settings import METHODS
+from tests.benchmarks.bench_graph_peers import duckdb_join
+from tests.benchmarks.datasets import SHAPES, generated, saved
+from tests.benchmarks.report import print_table, timed_command
+
+SIZES = {"1M": 1_000_000, "10M": 10_000_000}
+
+
+def run(data):
+    with TemporaryDirectory() as folder:
+        measure(generated(100_000, 20), Path(folder))  # compiles the kernels
+        for shape, ratings_per_user in SHAPES.items():
+            runs = {}
+            for size, ratings in SIZES.items():
+                planted = generated(ratings, ratings_per_user)
+                runs[size] = measure(planted, Path(folder))
+            rows = [compared(method, runs["1M"][method], runs["10M"][method]) for method in METHODS]
+            print_table(f"{shape} (targets: 20 times the time, 12 times the memory)", rows)
+            join, ours = duckdb_join(planted.log)[0], runs["10M"]["auto"]["seconds"]
+            print(f"\nAt 10M the DuckDB join takes {join:.1f} s, and auto {ours / join:.2f} times that")
+
+
+def measure(planted, folder):
+    """Methods that need labels get those that KC-GCN asks for."""
+    log, attackers = saved(planted.log, folder / "log.csv"), set(planted.attackers)
+    labels = asked_labels(planted.log, attackers.__contains__, "kc-gcn")
+    pd.Series(labels, name="label").to_csv(folder / "labels.csv", index_label="user")
+    return {
+        method: detected(log, method, attackers, labels if method in NEEDS_LABELS else {})
+        for method in METHODS
+    }
+
+
+def detected(log, method, attackers, labels=()):
+    words = ["detect", log, "--method", method, "--out", "flagged.csv"]
+    cost = timed_command(log.parent, *words, *(["--labels", "labels.csv"] if labels else []))
+    flagged = set(pd.read_csv(log.parent / "flagged.csv", dtype=str)["user"]) - set(labels)
+    attackers = attackers - set(labels)
+    found = len(flagged & attackers)
+    return cost | {"F1": 2 * found / (len(flagged) + len(attackers)), "honest flagged": len(flagged) - found}
+
+
+def compared(method, small, large):
+    return (
+        {"method": method}
+        | {f"1M {name}": figure for name, figure in small.items()}
+        | {f"10M {name}": figure for name, figure in large.items()}
+        | {f"{name} ratio": large[name] / small[name] for name in ("seconds", "peak MB")}
+    )
