@@ -21,19 +21,21 @@ Bits = NDArray[np.int64]
 
 MAX_STEPS = 200_000_000
 MORE_STEPS_A_USER = 3000
+_COARSE_SHARE = 0.25  # of the budget, once it is known not to suffice: small groups cost little
 _MAX_DEGREE = 16_000  # the bits of a larger neighbourhood would take too much memory
 
 
 def percolate(links: "sparse.csr_array[Any]", k: int) -> tuple[Ints, Ints, bool]:
     """For k = 3 or 4: (community, user) pairs, which may repeat, and whether they are exact.
 
-    Every user must be in some k-clique. Past the budget, the most linked users are not looked into: each such
+    Every user must be in some k-clique. Past the budget, the costliest users are not looked into: each such
     hub counts as one patch, which merges the communities that meet there and leaves the others exact.
     """
     degree = np.diff(links.indptr)
     work = np.add.reduceat(degree[links.indices], links.indptr[:-1], dtype=np.int64)
-    order, is_hub = np.argsort(degree, kind="stable"), degree > _MAX_DEGREE
-    is_hub[order[np.cumsum(work[order]) > MAX_STEPS + MORE_STEPS_A_USER * len(degree)]] = True
+    order, is_hub = np.argsort(work, kind="stable"), degree > _MAX_DEGREE
+    if work.sum() > (budget := MAX_STEPS + MORE_STEPS_A_USER * len(degree)):
+        is_hub[order[np.cumsum(work[order]) > budget * _COARSE_SHARE]] = True
     parts = map_chunks(
         lambda first, last: _patches(first, last, links.indptr, links.indices, is_hub, k),
         balanced_chunks(work * ~is_hub, 8),
@@ -49,7 +51,7 @@ def percolate(links: "sparse.csr_array[Any]", k: int) -> tuple[Ints, Ints, bool]
     ends = np.hstack(
         [
             patch[~at_hub][np.argsort(joint[~at_hub])].reshape(-1, 2).T,  # each of these is seen twice
-            [patch[at_hub], np.searchsorted(hubs, ~joint[at_hub])],
+            [patch[at_hub], (np.cumsum(is_hub) - 1)[~joint[at_hub]]],
             [np.arange(len(hubs)), np.unique(crowd, return_index=True)[1][crowd]],
         ]
     )

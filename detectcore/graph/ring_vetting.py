@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from detectcore.arrays import Bools, Floats, Ints, offsets
 from detectcore.chance import share_surprise, surprise
@@ -20,6 +21,7 @@ _CONTRAST_NEEDED, _CONTRAST_NEEDED_A_MEMBER = 6.5, 0.2
 _AGREEMENT_ALLOWED = 1.0
 _STRAY_VOTE, _DISSENTING_VOTE = 3.0, 1.5
 
+_MANY_TARGETS, _SPOKESMEN, _MOST_DISSENT = 10, 24, 0.12
 _PRIOR_RATINGS = 4  # the weight of the whole log's habits beside the few ratings that bear on a case
 
 
@@ -51,11 +53,9 @@ class Background:
     def __init__(self, log: RatingLog, tick: Ints, picks_evenly: Bools) -> None:
         self.log, self.tick, self.picks_evenly = log, tick, picks_evenly
         self.share_before = offsets(np.bincount(tick)) / len(log)
-        self.values, counts = np.unique(log.stars, return_counts=True)
-        self.value_share = counts / len(log)
-
-    def value_of(self, ratings: Ints) -> Ints:
-        return np.searchsorted(self.values, self.log.stars[ratings])
+        self.value, self.values = pd.factorize(log.stars, sort=True)
+        self.value = self.value.astype(np.min_scalar_type(-len(self.values)))
+        self.value_share = np.bincount(self.value) / len(log)
 
     def shares_of(self, value: Ints) -> Floats:
         """Each value's share among these, drawn towards the whole log's."""
@@ -65,6 +65,8 @@ class Background:
 
 def vet(background: Background, candidate: Candidate, side: int) -> Vetted | None:
     """The candidate without its bystanders; None if it is no more than fans."""
+    if len(candidate.targets) >= _MANY_TARGETS and _is_divided(background, candidate, side):
+        return None
     case = _Case(background, candidate, side)
     size = len(case.members)
     if size < FEWEST_MEMBERS or case.stray[case.votes].all() or case.agreement() > _AGREEMENT_ALLOWED:
@@ -81,6 +83,19 @@ def vet(background: Background, candidate: Candidate, side: int) -> Vetted | Non
     )
 
 
+def _is_divided(background: Background, candidate: Candidate, side: int) -> bool:
+    """Whether the members often rate the targets against each other, as a genre's fans do.
+
+    A log of long profiles has thousands of such candidates, so a few members speak for each.
+    """
+    log = background.log
+    ratings = log.ratings_by(candidate.members[:: len(candidate.members) // _SPOKESMEN + 1])
+    ratings = ratings[np.isin(log.item[ratings], candidate.targets, kind="table")]
+    tick = background.tick[ratings]
+    sides = log.side[ratings[(tick >= candidate.first) & (tick <= candidate.last)]]
+    return bool(np.count_nonzero(sides != side) > _MOST_DISSENT * len(sides))
+
+
 class _Case:
     """Every rating of a candidate's targets. Arrays run over those ratings, or over their raters."""
 
@@ -90,7 +105,7 @@ class _Case:
         self.raters, self.rater, self.rated = np.unique(
             self.log.user[self.ratings], return_inverse=True, return_counts=True
         )
-        self.tick, self.value = background.tick[self.ratings], background.value_of(self.ratings)
+        self.tick, self.value = background.tick[self.ratings], background.value[self.ratings]
         self.on_side = side * (background.values - 3) >= 1
 
         self.odds = np.full(len(self.raters), -np.inf)
@@ -128,7 +143,7 @@ class _Case:
 
     @cached_property
     def habit(self) -> Floats:
-        return self.background.shares_of(self.background.value_of(self.elsewhere))
+        return self.background.shares_of(self.background.value[self.elsewhere])
 
     @property
     def votes_each(self) -> float:
@@ -197,7 +212,7 @@ class _Case:
         # Cover ratings are often drawn evenly, and then coincide on obscure items.
         share = np.maximum((log.item_count[items] - seen + 1) / len(log), 1 / log.n_items)
         expected = -size * np.expm1(-share * len(self.elsewhere) / size)
-        varied = np.bincount(item, self.favourite[self.background.value_of(self.elsewhere)]) < seen
+        varied = np.bincount(item, self.favourite[self.background.value[self.elsewhere]]) < seen
         return float(np.maximum(surprise(seen - 1, expected) - 3, 0)[varied].sum() / size)
 
     def outliving(self) -> Floats:

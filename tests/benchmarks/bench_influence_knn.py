@@ -29,8 +29,14 @@ def run(data):
     section_7(movielens)
 
 
-def attacked_log_alone(log, first_seed=SEED + 1_000):
-    log, tally = disguised(log, first_seed)[0], Tally()
+def attacked_log_alone(log):
+    tally = Tally()
+    for seed in (10_000, 11_000, 12_000):
+        every_attack(disguised(log, seed)[0], seed, tally)
+    tally.show("MovieLens 100K, 1% attacks, no labels (target: recall 0.95 and precision 0.75 over all)")
+
+
+def every_attack(log, first_seed, tally):
     targets = cycle(fifty_targets(log))
     grid = product(PAPER_ATTACKS, (3, 5, 10, 20, 30, 40))
     for seed, ((model, direction), fillers) in enumerate(grid, first_seed):
@@ -40,7 +46,6 @@ def attacked_log_alone(log, first_seed=SEED + 1_000):
         for method in METHODS:
             flagged = detect(planted.log, method, seed=seed).flagged
             tally.add(method, f"{model} {direction}", fillers, flagged, planted.is_attacker)
-    tally.show("MovieLens 100K, 1% attacks, no labels (target: recall 0.95 and precision 0.75 over all)")
 
 
 def untouched(data):

@@ -14,6 +14,7 @@ from tests.benchmarks.datasets import FILES, write_csv
 from tests.benchmarks.report import print_table, timed
 
 ROWS = int(os.environ.get("ROWS", 10_000_000))
+IDS_AS_TEXT = {"user": str, "item": str}  # as read_log keeps them, so that 007 is not 7
 
 
 def generated(rows, ratings_per_user, text_ids):
@@ -29,20 +30,20 @@ def generated(rows, ratings_per_user, text_ids):
     return pa.table({"user": user, "item": item, "rating": rating, "time": time})
 
 
-def with_pandas(path):
-    frame = pd.read_csv(path)
+def with_pandas(path, dtype=None):
+    frame = pd.read_csv(path, dtype=dtype)
     return pd.factorize(frame["user"]), pd.factorize(frame["item"])
 
 
-def best_of_two(function, path):
-    return min(timed(function, path)[0] for _ in range(2))
+def best_of_three(function, *arguments):
+    return min(timed(function, *arguments)[0] for _ in range(3))
 
 
 def run(data):
     print_table(
         "Public logs",
         [
-            {"log": name, "seconds": best_of_two(detectcore.read_log, data / file)}
+            {"log": name, "seconds": best_of_three(detectcore.read_log, data / file)}
             for name, file in FILES.items()
         ],
     )
@@ -52,7 +53,7 @@ def run(data):
         for ratings_per_user in (20, 1.3):
             for text_ids in (False, True):
                 write_csv(generated(ROWS, ratings_per_user, text_ids), path)
-                ours, theirs = best_of_two(detectcore.read_log, path), best_of_two(with_pandas, path)
+                ours, theirs = best_of_three(detectcore.read_log, path), best_of_three(with_pandas, path)
                 rows.append(
                     {
                         "ratings a user": str(ratings_per_user),
@@ -60,6 +61,7 @@ def run(data):
                         "read_log (s)": ours,
                         "pandas (s)": theirs,
                         "times faster": theirs / ours,
+                        "pandas, ids as text (s)": best_of_three(with_pandas, path, IDS_AS_TEXT),
                     }
                 )
     print_table(f"A CSV of {ROWS:,} ratings", rows)

@@ -11,7 +11,7 @@ from detectcore.detectors.base import UNLABELLED, Task
 _SHORTLIST, _POOL = 1000, 300
 _MOST_PLANNED = 300
 _ROUND = 10
-_SPREAD = 0.3  # of a lean, for each unit of the process's own standard deviation
+_SPREAD = 0.6  # of a lean, for each unit of the process's own standard deviation
 
 
 def ring_questions(opinion: RingOpinion, labels: Ints, least: float) -> Ints:
