@@ -22,6 +22,8 @@ _MOST_TARGETS = 48
 _MOST_VOTES = 2000  # a user with more in one period hits everything by chance
 _ROUNDS = 5
 _HOPELESS = 30.0
+_MANY_TARGETS, _SPOKESMEN, _MOST_DISSENT = 10, 24, 0.12
+_FIRST_ROUND_VOTES, _FEWEST_FIRST_TARGETS = 10_000, 6
 _TASTE = 0.6  # nats taken off each vote: shared tastes make any group's votes about twice as likely
 
 
@@ -63,7 +65,9 @@ def _search_items(start: int, stop: int, votes: Votes) -> list[tuple[float, int,
                 targets, share, turnout = _choose_targets(
                     votes, members, first, last, step, item_hits, touched
                 )
-                if len(targets) < 2:
+                if len(targets) < 2 or (
+                    step and _are_divided(votes, members, targets, first, last, item_hits)
+                ):
                     break
                 members, odds, evidence, first, last = _choose_members(
                     votes, targets, share, turnout, len(members), first, last, user_hits, touched
@@ -155,7 +159,38 @@ def _choose_targets(
         # So would an obscure item that two members happen to share.
         voters = turnout[:n_targets] * (size + 2) - 1
         kept = kept[(worth >= min(0.3 * worth.max(), 1.5 * size)) & (voters >= 0.55 * voters.mean())]
+    if not step:
+        # The most telling targets are enough to find the first members, and the least costly.
+        kept = np.argsort(-worth, kind="mergesort")
+        work = 0
+        for place, item in enumerate(targets[kept]):
+            begin, end = _between(votes.item_start, votes.item_tick, item, first, last)
+            work += end - begin
+            if work > _FIRST_ROUND_VOTES and place >= _FEWEST_FIRST_TARGETS:
+                kept = kept[:place]
+                break
     return targets[kept], shares[kept], turnout[kept]
+
+
+@kernel
+def _are_divided(votes: Votes, members: Ints, targets: Ints, first: int, last: int, marks: Ints) -> bool:
+    """Whether the members share many items and often disagree about them, as a genre's fans do.
+
+    In a log of long profiles most seeds grow into such a crowd, so a few members speak for it.
+    """
+    if len(targets) < _MANY_TARGETS:
+        return False
+    for item in targets:
+        marks[item] = 1
+    rated = dissenting = 0
+    for user in members[:: len(members) // _SPOKESMEN + 1]:
+        for rating in range(votes.rated_start[user], votes.rated_start[user + 1]):
+            if marks[votes.rated_item[rating]] and first <= votes.rated_tick[rating] <= last:
+                rated += 1
+                dissenting += not votes.is_vote[rating]
+    for item in targets:
+        marks[item] = 0
+    return dissenting > _MOST_DISSENT * rated
 
 
 @kernel

@@ -21,7 +21,6 @@ _CONTRAST_NEEDED, _CONTRAST_NEEDED_A_MEMBER = 6.5, 0.2
 _AGREEMENT_ALLOWED = 1.0
 _STRAY_VOTE, _DISSENTING_VOTE = 3.0, 1.5
 
-_MANY_TARGETS, _SPOKESMEN, _MOST_DISSENT = 10, 24, 0.12
 _PRIOR_RATINGS = 4  # the weight of the whole log's habits beside the few ratings that bear on a case
 
 
@@ -65,8 +64,6 @@ class Background:
 
 def vet(background: Background, candidate: Candidate, side: int) -> Vetted | None:
     """The candidate without its bystanders; None if it is no more than fans."""
-    if len(candidate.targets) >= _MANY_TARGETS and _is_divided(background, candidate, side):
-        return None
     case = _Case(background, candidate, side)
     size = len(case.members)
     if size < FEWEST_MEMBERS or case.stray[case.votes].all() or case.agreement() > _AGREEMENT_ALLOWED:
@@ -81,19 +78,6 @@ def vet(background: Background, candidate: Candidate, side: int) -> Vetted | Non
         evidence=candidate.evidence + case.unanimity() - _DISSENTING_VOTE * case.dissent(),
         contrast=contrast - size * (case.relatedness() + np.log1p(case.shared_taste())),
     )
-
-
-def _is_divided(background: Background, candidate: Candidate, side: int) -> bool:
-    """Whether the members often rate the targets against each other, as a genre's fans do.
-
-    A log of long profiles has thousands of such candidates, so a few members speak for each.
-    """
-    log = background.log
-    ratings = log.ratings_by(candidate.members[:: len(candidate.members) // _SPOKESMEN + 1])
-    ratings = ratings[np.isin(log.item[ratings], candidate.targets, kind="table")]
-    tick = background.tick[ratings]
-    sides = log.side[ratings[(tick >= candidate.first) & (tick <= candidate.last)]]
-    return bool(np.count_nonzero(sides != side) > _MOST_DISSENT * len(sides))
 
 
 class _Case:

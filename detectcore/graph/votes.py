@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detectcore.arrays import Floats, Ints, offsets, sorted_by
+from detectcore.arrays import Bools, Floats, Ints, offsets, sorted_by
 from detectcore.cache import stage
 from detectcore.log.model import DAY, RatingLog
 
@@ -28,6 +28,11 @@ class Votes(NamedTuple):
     """The same for the users who voted in a tick."""
     reach: Floats
     """How much likelier each of a user's votes is to fall on a rare item, the popular ones being used up."""
+    rated_start: Ints
+    rated_item: Ints
+    rated_tick: Ints
+    is_vote: Bools
+    """These four hold each user's ratings of every value."""
 
 
 def ticks(log: RatingLog) -> Ints:
@@ -39,10 +44,10 @@ def ticks(log: RatingLog) -> Ints:
     return ((log.time - first) / length).astype(np.int32)
 
 
-def index_votes(log: RatingLog, tick: Ints, side: int) -> Votes:
-    n_ticks = int(tick.max()) + 1
+def index_votes(log: RatingLog, rated_tick: Ints, side: int) -> Votes:
+    n_ticks = int(rated_tick.max()) + 1
     chosen = log.side == side
-    user, item, tick = log.user[chosen], log.item[chosen], tick[chosen]
+    user, item, tick = log.user[chosen], log.item[chosen], rated_tick[chosen]
     in_time = sorted_by(np.arange(len(tick), dtype=np.int32), tick, n_ticks)
     by_user, by_item = sorted_by(in_time, user, log.n_users), sorted_by(in_time, item, log.n_items)
     user_tick = tick[by_user]
@@ -57,6 +62,10 @@ def index_votes(log: RatingLog, tick: Ints, side: int) -> Votes:
         votes_before=offsets(np.bincount(tick, minlength=n_ticks)),
         visits_before=offsets(np.bincount(visits, minlength=n_ticks)),
         reach=reach(log),
+        rated_start=log.user_start,
+        rated_item=log.item,
+        rated_tick=rated_tick,
+        is_vote=chosen,
     )
 
 

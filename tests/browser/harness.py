@@ -6,29 +6,19 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-PATIENCE = 240  # seconds; a first run compiles kernels
+PATIENCE = 120  # seconds; a first run compiles kernels
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 _LAUNCH = "import sys; from detectcore.dashboard.launch import launch; launch(None, int(sys.argv[1]), False)"
-# Counts finished reruns, so that a wait cannot mistake the calm before one for its end.
-_COUNT_RUNS = """
-window.finishedRuns = 0;
-new MutationObserver((changes) => {
-    if (changes.some((each) => each.target.dataset.testScriptState === "notRunning")) window.finishedRuns++;
-}).observe(document, {subtree: true, attributes: true, attributeFilter: ["data-test-script-state"]});
-"""
 # What the server's content policy stops never becomes a request, but is a fault all the same.
 _NOTE_BLOCKED = 'addEventListener("securitypolicyviolation", (event) => noteBlocked(event.blockedURI));'
-_STARTED = """(runs) => window.finishedRuns > runs
-    || document.querySelector('[data-testid="stApp"]').dataset.testScriptState !== "notRunning" """
-_IDLE = """(runs) => window.finishedRuns > runs
-    && document.querySelector('[data-testid="stApp"]').dataset.testScriptState === "notRunning"
+_NEXT_FRAME = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+_IDLE = """document.querySelector('[data-testid="stApp"]')?.dataset.testScriptState === "notRunning"
     && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')"""
 
 expect.set_options(timeout=30_000)
@@ -105,12 +95,13 @@ class Tab:
     def __init__(self, browser, server, colour_scheme="light"):
         self.server = server
         self.outside_requests = []
+        self.finished_runs = self.bytes_received = 0
         self.context = browser.new_context(
             viewport={"width": 1366, "height": 768}, color_scheme=colour_scheme
         )
         self.context.route(lambda url: not url.startswith(f"{server.url}/"), self._refuse)
         self.context.expose_function("noteBlocked", lambda url: self.outside_requests.append(url))
-        self.context.add_init_script(_COUNT_RUNS + _NOTE_BLOCKED)
+        self.context.add_init_script(_NOTE_BLOCKED)
         self.page = self.context.new_page()
         self.page.set_default_timeout(60_000)
         self.page.on("websocket", self._note_socket)
@@ -124,27 +115,40 @@ class Tab:
     def _note_socket(self, websocket):
         if urlsplit(websocket.url).netloc != urlsplit(self.server.url).netloc:
             self.outside_requests.append(websocket.url)
+        websocket.on("framereceived", self._note_message)
+
+    def _note_message(self, frame):
+        """Reruns are counted here, because a quick one ends before the page shows that it is running."""
+        self.bytes_received += len(frame)
+        message = ForwardMsg.FromString(frame)
+        if message.HasField("script_finished"):
+            self.finished_runs += message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
 
     def open(self, page="", workspace=None):
         """Load a page by its address ("" is Data, then "graph", "review"...), with a Workspace open."""
-        self.page.goto(f"{self.server.url}/{page}" + (f"?workspace={workspace.id}" if workspace else ""))
-        self.wait()
+        address = f"{self.server.url}/{page}" + (f"?workspace={workspace.id}" if workspace else "")
+        self.act(lambda: self.page.goto(address))
 
     def refresh(self):
-        self.page.reload()
-        self.wait()
-
-    def wait(self, after_runs=0):
-        """Until the page has been drawn and is idle. Fails if it shows a crash."""
-        self.page.wait_for_function(_IDLE, arg=after_runs, timeout=PATIENCE * 1000)
-        assert not self.page.get_by_test_id("stException").count(), self.server.output.read_text()[-3000:]
+        self.act(self.page.reload)
 
     def act(self, action):
-        """Call `action`, which must cause a rerun, and wait for that rerun's end."""
-        runs = self.page.evaluate("window.finishedRuns")
+        """Call `action`, which must cause a rerun, and wait for that rerun's end. Fails on a crash."""
+        runs = self.finished_runs
         action()
-        self.page.wait_for_function(_STARTED, arg=runs, timeout=30_000)
-        self.wait(runs)
+        assert self.settles(runs + 1), "The page did not rerun"
+        assert not self.page.get_by_test_id("stException").count(), self.server.output.read_text()[-3000:]
+
+    def settles(self, runs, seconds=PATIENCE):
+        """Whether so many reruns have ended in time. If so, the last has been drawn."""
+        deadline = time.monotonic() + seconds
+        while self.finished_runs < runs:
+            if time.monotonic() > deadline:
+                return False
+            self.page.wait_for_timeout(10)
+        self.page.evaluate(_NEXT_FRAME)
+        self.page.wait_for_function(_IDLE, timeout=PATIENCE * 1000)
+        return True
 
     def go(self, title):
         self.act(self.page.get_by_test_id("stTopNavLink").filter(has_text=title).first.click)
@@ -207,13 +211,13 @@ class LabelTable:
         return self.cell(row, 0).text_content()
 
     def set(self, row, label):
-        self._click(200, row)
+        self._click(60, row)  # a click on the selected cell would open its editor, and Enter close it
+        self.tab.page.keyboard.press("ArrowRight")
         self.tab.page.keyboard.press("Enter")
-        runs = self.tab.page.evaluate("window.finishedRuns")
+        runs = self.tab.finished_runs
         self.tab.act(self.tab.page.get_by_role("option", name=label).click)
         # The editor reruns the page once more when it finds its edit in the data, unless it was replaced.
-        with suppress(BrowserTimeout):
-            self.tab.page.wait_for_function(_IDLE, arg=runs + 1, timeout=3000)
+        self.tab.settles(runs + 2, seconds=3)
 
     def sort_by_user(self):
         first = self.user(0)

@@ -18,7 +18,6 @@ def open_exports(tab):
     # This rerun can be too short to see while the browser is still drawing charts.
     tab.main.get_by_role("tab", name="Export").click()
     expect(tab.main).to_contain_text("Every file matches this page")
-    tab.wait()
 
 
 def exported(tab, title):

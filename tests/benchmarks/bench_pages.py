@@ -1,0 +1,75 @@
+"""Every page in a browser at 1M and 10M ratings: the wait, and how much the server sends."""
+
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+from detectcore.lab.protocol import asked_labels
+from detectcore.workspace.store import Workspace
+from tests.benchmarks.datasets import generated, saved
+from tests.benchmarks.report import print_table, timed
+from tests.browser.harness import Server, Tab, start_browser
+
+LOGS = {"1M, dense": (1_000_000, 20), "10M, dense": (10_000_000, 20), "10M, mostly single": (10_000_000, 1.3)}
+PAGES = ("Findings", "Graph", "Signals", "Review", "Lab")
+METHODS = ("Auto", "KC-GCN", "Influence-KNN")
+
+
+def run(data):
+    columns = {}
+    for name, shape in LOGS.items():
+        with (
+            TemporaryDirectory() as folder,
+            Server(folder, warm_up=True) as server,
+            patch.dict(os.environ, DETECTCORE_HOME=str(server.home)),
+            sync_playwright() as playwright,
+        ):
+            tab = Tab(start_browser(playwright), server)
+            tab.open()
+            planted = generated(*shape)
+            workspace = Workspace.create(saved(planted.log, Path(folder) / "log.csv"))
+            labels = asked_labels(planted.log, set(planted.attackers).__contains__, "kc-gcn")
+            columns[name] = dict(tour(tab, workspace)) | dict(training(tab, workspace, labels))
+            megabytes = psutil.Process(server.process.pid).memory_info().rss >> 20
+            columns[name]["the server's memory at the end"] = f"{megabytes:,} MB"
+    steps = columns[name]
+    print_table(
+        "Seconds (kB sent), the first time each is asked for",
+        [{"step": step} | {name: columns[name].get(step, "") for name in LOGS} for step in steps],
+    )
+
+
+def cost(tab, action, *arguments):
+    before = tab.bytes_received
+    seconds, _ = timed(action, *arguments)
+    return f"{seconds:.1f} ({(tab.bytes_received - before) // 1000:,})"
+
+
+def tour(tab, workspace):
+    for page in ("Data", *PAGES):
+        yield page, cost(tab, tab.open, "", workspace) if page == "Data" else cost(tab, tab.go, page)
+        if page == "Graph":
+            yield "Graph: θ raised", cost(tab, tab.slide, "Similarity", 1)
+            tab.slide("Similarity", -1)
+        elif page != "Lab":
+            for section in tab.main.get_by_role("tablist").first.get_by_role("tab").all()[1:]:
+                yield f"{page}: {section.inner_text().split(' (')[0]}", cost(tab, tab.act, section.click)
+
+
+def training(tab, workspace, labels):
+    workspace.set_labels(labels, "benchmark")
+    tab.open("review", workspace)
+    tab.section("One at a time")
+    tab.click("Retrain")
+    for method in METHODS:
+        if method != "Auto":
+            yield f"{method}: first run", cost(tab, tab.choose_method, method)
+        yield f"{method}: label key", cost(tab, tab.press, "g")
+        if not tab.sidebar.get_by_role("button", name="Retrain").count():
+            yield f"{method}: first training", cost(tab, tab.click, "Train")
+            tab.press("g")
+        yield f"{method}: retrain", cost(tab, tab.click, "Retrain")
