@@ -16,7 +16,7 @@ from tests.browser.harness import Server, Tab, start_browser
 
 LOGS = {"1M, dense": (1_000_000, 20), "10M, dense": (10_000_000, 20), "10M, mostly single": (10_000_000, 1.3)}
 PAGES = ("Findings", "Graph", "Signals", "Review", "Lab")
-METHODS = ("Auto", "KC-GCN", "Influence-KNN")
+METHODS = ("auto", "kc-gcn", "influence-knn")
 
 
 def run(data):
@@ -61,15 +61,13 @@ def tour(tab, workspace):
 
 
 def training(tab, workspace, labels):
-    workspace.set_labels(labels, "benchmark")
     tab.open("review", workspace)
     tab.section("One at a time")
-    tab.click("Retrain")
-    for method in METHODS:
-        if method != "Auto":
-            yield f"{method}: first run", cost(tab, tab.choose_method, method)
-        yield f"{method}: label key", cost(tab, tab.press, "g")
-        if not tab.sidebar.get_by_role("button", name="Retrain").count():
-            yield f"{method}: first training", cost(tab, tab.click, "Train")
-            tab.press("g")
+    yield "label key", cost(tab, tab.press, "g")
+    workspace.set_labels(labels, "benchmark")
+    for method, user in zip(METHODS, labels, strict=False):
+        workspace.set_method(method)
+        yield f"{method}: Findings, first run", cost(tab, tab.open, "findings", workspace)
+        workspace.set_labels({user: None}, "benchmark")
+        tab.open("review", workspace)
         yield f"{method}: retrain", cost(tab, tab.click, "Retrain")

@@ -15,8 +15,7 @@ NOTE = "Same text ![x](http://127.0.0.1:9/x.png) <b>again</b>"
 
 
 def open_exports(tab):
-    # This rerun can be too short to see while the browser is still drawing charts.
-    tab.main.get_by_role("tab", name="Export").click()
+    tab.section("Export")
     expect(tab.main).to_contain_text("Every file matches this page")
 
 
