@@ -15,6 +15,7 @@ Parameters = ParamSpec("Parameters")
 Value = TypeVar("Value")
 
 MAX_BYTES = 1 << 30
+_SPARED = 100
 _OBJECT_BYTES = 200  # a floor for each object, so that many tiny values are bounded too
 
 _values: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()
@@ -61,8 +62,13 @@ def _store(key: Hashable, value: object) -> None:
     size = _freeze_and_measure(value)
     with _guard:
         held = sum(size for _, size in _values.values())
-        while _values and held + size > MAX_BYTES:
-            held -= _values.popitem(last=False)[1][1]
+        if held + size > MAX_BYTES:
+            # The least recently used go first, but a recent small one frees little and may be slow to remake.
+            spared = {old for old in list(_values)[-_SPARED:] if _values[old][1] < MAX_BYTES / _SPARED / 10}
+            for old in sorted(_values, key=spared.__contains__):
+                held -= _values.pop(old)[1]
+                if held + size <= MAX_BYTES:
+                    break
         _values[key] = (value, size)
 
 

@@ -44,6 +44,15 @@ def test_the_least_recently_used_goes_when_it_is_full(monkeypatch):
     assert cache.held_bytes() <= 25_000
 
 
+def test_large_values_do_not_push_out_a_small_one(monkeypatch):
+    monkeypatch.setattr(cache, "MAX_BYTES", 1_000_000)
+    block, calls = counting(lambda size: np.zeros(size, dtype=np.int8))
+    for size in (10, 600_000, 600_001, 600_002, 10):
+        block(size)
+    assert calls.count((10,)) == 1
+    assert cache.held_bytes() <= 1_000_000
+
+
 def test_two_threads_compute_a_stage_once():
     together = threading.Barrier(4)
     slow, calls = counting(lambda: np.sort(np.arange(500_000)[::-1]))

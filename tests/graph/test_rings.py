@@ -100,3 +100,8 @@ def test_newcomers_on_one_list_are_a_ring_only_if_they_differ_from_other_raters(
         np.append(honest.time, np.median(honest.time) + random.uniform(0, 7 * DAY, 150)[user]),
     )
     assert detect(log).flagged.sum() == flagged
+
+
+def test_a_ring_is_told_from_the_fans_of_genres_in_a_log_of_long_profiles():
+    planted = plant(honest_log(600, ratings_per_user=150, seed=13), Attack.named("aged", groups=2), seed=8)
+    assert evaluate(detect(planted.log), planted.attackers).f1 >= 0.95

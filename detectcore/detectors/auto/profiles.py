@@ -1,5 +1,6 @@
 """Each user's behaviour as numbers on one scale, whatever the log's size, rating scale and time span."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,8 @@ from scipy import sparse
 
 from detectcore.arrays import Floats, Ints
 from detectcore.cache import stage
+from detectcore.kernels import map_chunks
 from detectcore.log.model import RatingLog
-from detectcore.progress import report
 from detectcore.signals.behaviour import among_co_raters, behaviour, behaviour_names
 from detectcore.signals.company import votes
 
@@ -47,9 +48,12 @@ def vote_matrix(log: RatingLog) -> "sparse.csr_array[Any]":
 def _packed_profiles(log: RatingLog) -> NDArray[np.int8]:
     names = behaviour_names(log)
     columns = np.empty((2, len(names), log.n_users), dtype=np.int8)
-    for number, name in enumerate(names):
-        report("Measuring behaviour", number / len(names))
-        own = standing(behaviour(log, name), behaviour(log, name))
+
+    def measure(number: int, _: int) -> None:
+        measured = behaviour(log, names[number])
+        own = standing(measured, measured)
         for part, values in enumerate((own, among_co_raters(log, own))):
             columns[part, number] = np.rint(standardised(values) * _STEPS).clip(-127, 127)
+
+    map_chunks(measure, list(pairwise(range(len(names) + 1))), "Measuring behaviour")
     return np.ascontiguousarray(columns.reshape(-1, log.n_users).T)
