@@ -112,5 +112,7 @@ class Analysis:
 
     def print_notes(self, *more: str) -> None:
         """Called last, so that a run that fails prints its one line and nothing else."""
+        from detectcore.log.label_files import mismatch_notes
+
         idle = (f"--{name.replace('_', '-')} has no effect on {self.method}." for name in self.idle_settings)
-        note(*reading_notes(self.log), *idle, *more)
+        note(*reading_notes(self.log), *idle, *more, *mismatch_notes(self.log, self.labels))

@@ -19,7 +19,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    from detectcore.log.label_files import read_labels
+    from detectcore.log.label_files import mismatch_notes, read_labels
     from detectcore.workspace.store import Workspace
 
     typed: dict[str, bool | None] = {}
@@ -39,3 +39,4 @@ def run(arguments: Namespace) -> None:
     if absent:
         lacking = wording.counted(len(absent), "labelled user")
         note(f"The log lacks {lacking}, kept for a later log: {wording.listed(absent)}.")
+        note(*mismatch_notes(workspace.log(), absent))

@@ -13,6 +13,7 @@ from detectcore.log.cells import Cells, as_text, matches, unguard
 from detectcore.log.threads import gathered, in_blocks
 
 _MANY_ROWS = 500_000  # below this, loading a kernel takes longer than it saves
+GROUPED_NUMBER = "[1-9][0-9]{0,2}(?:[,.'’ \xa0\u202f][0-9]{3})+"
 _PLACEHOLDERS = """anonymous, anon, anonymous user, anonymous customer, anonym, anonyme, anónimo, anonimo,
     anônimo, 匿名, 匿名用户, аноним, (anonymous), <anonymous>, guest, guest user, unknown, unknown user,
     customer, a customer, amazon customer, kindle customer, amazon kunde, cliente amazon, client d'amazon,
@@ -130,6 +131,24 @@ def are_rounded(ids: pa.Array) -> Bools:
     if not any(in_blocks(lambda block: ord("+") in data[block], len(data))):
         return np.zeros(len(ids), dtype=bool)
     return np.asarray(matches(ids, r"\d(?:[.,]\d+)?[eE]\+\d\d"))
+
+
+def grouped_example(ids: pa.Array) -> str | None:
+    """An id such as "12,345", if a sample of the ids are all numbers written with thousands separators."""
+    sample = ids[:: max(1, len(ids) // 100)]
+    grouped = sample.filter(matches(sample, GROUPED_NUMBER))
+    if len(grouped) and pc.all(matches(sample, rf"{GROUPED_NUMBER}|\d{{1,3}}")).as_py():
+        return str(grouped[0].as_py())
+    return None
+
+
+def guest_count(users: Coded) -> int:
+    """The rows of user 0, if too many for one person. Shops file guests there, but ids also start at 0."""
+    place = bisect_left(users.ids, "0", key=lambda cell: cell.as_py())
+    if len(users.ids) < 2 or users.ids[place : place + 1].to_pylist() != ["0"]:
+        return 0
+    counts = np.bincount(users.codes)
+    return int(counts[place]) if counts[place] > 5 * np.delete(counts, place).max() else 0
 
 
 def are_placeholders(ids: pa.Array) -> Bools:

@@ -1,12 +1,16 @@
 """A file of verdicts becomes labels."""
 
+import re
+from collections.abc import Iterable
+
 import numpy as np
 import pyarrow.compute as pc
 
 from detectcore.errors import DetectcoreError
 from detectcore.log.cells import Cells, as_text
 from detectcore.log.formats import Readable, read_sheets
-from detectcore.log.ids import are_rounded, plain, read_ids
+from detectcore.log.ids import GROUPED_NUMBER, are_rounded, plain, read_ids
+from detectcore.log.model import RatingLog
 from detectcore.log.names import named_for, spelling
 from detectcore.log.sheet import Sheet
 from detectcore.wording import listed
@@ -28,6 +32,18 @@ def read_labels(source: Readable) -> dict[str, bool]:
         except DetectcoreError as error:
             errors.append(error)
     raise errors[0] if errors else DetectcoreError(f"The file holds no table. {_FORM}")
+
+
+def mismatch_notes(log: RatingLog, labelled: Iterable[str]) -> list[str]:
+    """Why labels miss their users, if a spreadsheet gave the ids thousands separators."""
+    grouped = [user for user in labelled if re.fullmatch(GROUPED_NUMBER, user)]
+    bare = [re.sub(r"\D", "", user) for user in grouped]
+    missed = np.flatnonzero((log.user_codes(grouped) < 0) & (log.user_codes(bare) >= 0))
+    return [
+        f"Labels such as that of '{grouped[first]}' do not count, since the log writes '{bare[first]}'. "
+        "Save the label file again without thousands separators."
+        for first in missed[:1]
+    ]
 
 
 def _labels(sheet: Sheet) -> dict[str, bool]:

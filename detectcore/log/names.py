@@ -6,12 +6,12 @@ from functools import lru_cache
 
 # Each list runs from the surest word to the least sure.
 _USERS = """user reviewer rater customer member author steam account profile buyer shopper voter client
-    consumer visitor player reader guest person contributor commenter utilisateur benutzer nutzer kunde
-    kunden usuario cliente utente gebruiker 用户 пользователь"""
+    consumer visitor player reader guest person contributor commenter consumeruser utilisateur benutzer
+    nutzer kunde kunden usuario cliente utente gebruiker 用户 пользователь"""
 _ITEMS = """item product movie film book app business listing game anime hotel restaurant place gmap venue
     recipe beer wine course track song album video show series article offering property target ratee rated
     object entity produit produkt artikel producto produto prodotto articulo 商品 товар"""
-_ITEM_OWNERS = "shop store seller vendor merchant company"
+_ITEM_OWNERS = "shop store seller vendor merchant company businessunit"
 _RATINGS = """rating stars star starrating overall score ratingvalue rate votedup recommended isrecommended
     recommend recommendation liked like thumbs thumb thumbsup grade vote points note bewertung sterne
     calificacion puntuacion valoracion estrellas nota voto etoiles 评分 оценка"""

@@ -120,6 +120,8 @@ class Roles:
         edge_start = {"target": "source", "to": "from"}.get(spelling(self.columns.get("item", "")), "user")
         named = [*named_for("user", self._free(filled=0)), *self._spelt(edge_start, "name")]
         named = [name for name in self._fullest_first(named) if not self._describes_item(name)]
+        if named and holds_names(named[0]):  # namesakes have different addresses
+            named.sort(key=lambda name: not spelling(name).endswith("email"))
         if named:  # an account column that never changes is the shop's own
             self.columns["user"] = min(named, key=lambda name: self._content[name].variety == 1)
 

@@ -1,6 +1,6 @@
 """A Sheet's rows become ratings, or are skipped with a cause."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,7 +13,16 @@ import pyarrow.compute as pc
 from detectcore.arrays import Bools, Floats, Ints
 from detectcore.errors import DetectcoreError
 from detectcore.log.cells import Cells, as_text, take
-from detectcore.log.ids import Coded, are_placeholders, are_rounded, plain, read_ids, told_apart
+from detectcore.log.ids import (
+    Coded,
+    are_placeholders,
+    are_rounded,
+    grouped_example,
+    guest_count,
+    plain,
+    read_ids,
+    told_apart,
+)
 from detectcore.log.options import ReadError, ReadOptions, how_to, period_seconds
 from detectcore.log.ratings import read_ratings
 from detectcore.log.roles import Roles
@@ -110,6 +119,7 @@ def _ratings(sheet: Sheet, roles: Roles, options: ReadOptions) -> Ratings:
         )
     if time is not None and time.max() < _YEAR_1975:
         _check_counted_times(time, roles)
+    roles.notes.extend(_id_notes(user, item, roles))
     if len(nameless := user.rows_with(are_placeholders(user.ids))):
         example = user.ids[user.codes[nameless].min()].as_py()
         roles.notes.append(
@@ -134,6 +144,21 @@ def _ratings(sheet: Sheet, roles: Roles, options: ReadOptions) -> Ratings:
         skipped_rows,
         skipped_users,
     )
+
+
+def _id_notes(user: Coded, item: Coded, roles: Roles) -> Iterator[str]:
+    """Ids are never changed on a guess, since "1.007" and "0" can be real ones."""
+    for role, ids in (("user", user), ("item", item)):
+        if example := grouped_example(ids.ids):
+            yield (
+                f"The {role} ids have thousands separators, as in '{example}', so they will not match "
+                "another file's plain numbers. If a spreadsheet added them, save it again with ids as text."
+            )
+    if guests := guest_count(user):
+        yield (
+            f"User '0' gave {counted(guests, 'rating')}, far more than any other, and counts as one person. "
+            f"If it stands for guests, choose another user column than '{roles.columns['user']}'."
+        )
 
 
 def _check_counted_times(time: Floats, roles: Roles) -> None:

@@ -216,3 +216,11 @@ def test_a_closed_pipe_is_quiet(tmp_path):
         assert b"rating" in process.stdout.readline()
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 141)
+
+
+def test_labels_with_thousands_separators_are_explained(run):
+    Path("numbers.csv").write_text("user,item,rating\n12345,a,5\n7,a,4\n")
+    Path("labels.csv").write_text("user;label\n12.345;attacker\n7;genuine\n")
+    Workspace.create("numbers.csv", name="May")
+    for command in ("detect numbers.csv", "label --workspace May"):
+        assert "the log writes '12345'" in run(f"{command} --labels labels.csv").err

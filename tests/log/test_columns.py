@@ -128,3 +128,16 @@ def test_a_frame_with_typed_columns():
     assert rows(log) == [("100000000000000001", "a", 4.5), ("7", "a", 3)]
     assert log.period == (1704067200, 1704067200)
     assert list(log.source.skipped["cause"]) == ["no rating"]
+
+
+@pytest.mark.parametrize("names", ["author,email", "reviewer_name,Email", "author,author_email"])
+def test_an_email_address_tells_namesakes_apart(names):
+    log = read(f"product_handle,rating,{names}\ntea,5,Ann,a@example.com\ntea,1,Ann,b@example.com\n")
+    assert rows(log) == [("a@example.com", "tea", 5), ("b@example.com", "tea", 1)]
+    assert not log.source.notes
+
+
+def test_trustpilot_columns():
+    header = "Review Id,Review Consumer User Id,Review Username,Review Stars,Business Unit Id,Location Id"
+    log = read(f"{header}\nr1,c1,Ann,5,b1,\nr2,c2,Ann,4,b2,\n")
+    assert rows(log) == [("c1", "b1", 5), ("c2", "b2", 4)]

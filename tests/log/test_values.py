@@ -116,3 +116,21 @@ def test_ids_lose_only_what_saving_adds():
     log = read(with_column("user", [" a ", "'=1", "Zoe\u0308", '=""007""', "'tis", "1.0"]))
     assert list(log.users) == ["'tis", "007", "1.0", "=1", "Zoë", "a"]
     assert list(read(with_column("user", ["1.0", "20.0"])).users) == ["1", "20"]
+
+
+@pytest.mark.parametrize("mark", [",", ".", "\xa0", "'"])
+def test_ids_with_thousands_separators_stay_and_get_a_note(mark):
+    ids = [f"1{mark}234{mark}567", "7"]
+    log = read(with_column("user", ids))
+    assert list(log.users) == ids
+    assert "thousands separators" in log.source.notes[0]
+
+
+def test_network_addresses_are_no_grouped_numbers():
+    assert not read(with_column("user", ["192.168.100.200", "10.0.0.1"])).source.notes
+
+
+@pytest.mark.parametrize(("count", "noted"), [(2, False), (12, True)])
+def test_a_very_busy_user_0_gets_a_note(count, noted):
+    lines = ["user_id,item,rating", "1,a,5", "2,a,4", *(f"0,p{item},3" for item in range(count))]
+    assert any("guests" in note for note in read("\n".join(lines)).source.notes) == noted
