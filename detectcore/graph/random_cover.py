@@ -9,7 +9,7 @@ import numpy as np
 from detectcore.arrays import Bools, Floats
 from detectcore.chance import share_surprise
 from detectcore.graph.ring_search import FEWEST_MEMBERS, Candidate
-from detectcore.graph.votes import reach
+from detectcore.graph.votes import Ballot, reach
 from detectcore.log.model import RatingLog
 
 _FEWEST_RATINGS = 10
@@ -30,14 +30,15 @@ def picks_evenly(log: RatingLog) -> Bools:
     return nats > _EVENNESS
 
 
-def search_cover(log: RatingLog, suspects: Bools, side: int) -> list[Candidate]:
+def search_cover(log: RatingLog, suspects: Bools, ballot: Ballot) -> list[Candidate]:
     """A candidate for each item on which improbably many of the `suspects` voted this way."""
     ratings = log.ratings_by(np.flatnonzero(suspects))
-    votes = ratings[log.side[ratings] == side]
+    is_vote = ballot.counts(log.stars)
+    votes = ratings[is_vote[ratings]]
     seen = np.bincount(log.item[votes], minlength=log.n_items)
     items = np.flatnonzero(seen >= FEWEST_MEMBERS)
     cast, n_suspects = np.bincount(log.user[votes], minlength=log.n_users), int(suspects.sum())
-    all_votes = np.bincount(log.item[log.side == side], minlength=log.n_items)
+    all_votes = np.bincount(log.item[is_vote], minlength=log.n_items)
     # An item that everyone likes draws more of any account's votes than an even pick would.
     share: Floats = np.maximum((all_votes - seen)[items] / max(all_votes.sum(), 1), 1 / log.n_items)
     rate = -np.expm1(-share * len(votes) / max(n_suspects, 1))

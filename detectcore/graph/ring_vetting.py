@@ -13,6 +13,7 @@ import pandas as pd
 from detectcore.arrays import Bools, Floats, Ints, offsets
 from detectcore.chance import share_surprise, surprise
 from detectcore.graph.ring_search import FEWEST_MEMBERS, Candidate
+from detectcore.graph.votes import Ballot
 from detectcore.log.model import RatingLog
 
 # All in nats.
@@ -62,9 +63,9 @@ class Background:
         return np.asarray(counts / counts.sum())
 
 
-def vet(background: Background, candidate: Candidate, side: int) -> Vetted | None:
+def vet(background: Background, candidate: Candidate, ballot: Ballot) -> Vetted | None:
     """The candidate without its bystanders; None if it is no more than fans."""
-    case = _Case(background, candidate, side)
+    case = _Case(background, candidate, ballot)
     size = len(case.members)
     if size < FEWEST_MEMBERS or case.stray[case.votes].all() or case.agreement() > _AGREEMENT_ALLOWED:
         return None
@@ -83,14 +84,14 @@ def vet(background: Background, candidate: Candidate, side: int) -> Vetted | Non
 class _Case:
     """Every rating of a candidate's targets. Arrays run over those ratings, or over their raters."""
 
-    def __init__(self, background: Background, candidate: Candidate, side: int) -> None:
+    def __init__(self, background: Background, candidate: Candidate, ballot: Ballot) -> None:
         self.background, self.log, self.targets = background, background.log, candidate.targets
         self.ratings = self.log.ratings_of(self.targets)
         self.raters, self.rater, self.rated = np.unique(
             self.log.user[self.ratings], return_inverse=True, return_counts=True
         )
         self.tick, self.value = background.tick[self.ratings], background.value[self.ratings]
-        self.on_side = side * (background.values - 3) >= 1
+        self.on_side = ballot.counts(background.values)
 
         self.odds = np.full(len(self.raters), -np.inf)
         self.odds[np.searchsorted(self.raters, candidate.members)] = candidate.odds

@@ -16,8 +16,8 @@ from detectcore.graph.groups import Group
 from detectcore.graph.random_cover import picks_evenly, search_cover
 from detectcore.graph.ring_search import search
 from detectcore.graph.ring_vetting import Background, Vetted, vet
-from detectcore.graph.votes import index_votes, ticks
-from detectcore.log.model import DAY, DIRECTION_NAMES, NUKE, PUSH, RatingLog
+from detectcore.graph.votes import HIGH, LOW, TOP, index_votes, ticks
+from detectcore.log.model import DAY, DIRECTION_NAMES, RatingLog
 
 _REVIEW_MARGIN = -10.0  # rings this near the line are kept, since one label can settle them
 _SECOND_CAMPAIGN_MARGIN = 25.0  # known members' cover ratings coincide now and then, with less
@@ -53,9 +53,9 @@ def _rings(log: RatingLog) -> tuple[Ring, ...]:
     background = Background(log, tick, evenly)
     versions = [
         vetted
-        for side in (PUSH, NUKE)
-        for candidate in search(index_votes(log, tick, side)) + search_cover(log, evenly, side)
-        if (vetted := vet(background, candidate, side)) and vetted.margin > _REVIEW_MARGIN
+        for ballot in (HIGH, TOP, LOW)
+        for candidate in search(index_votes(log, tick, ballot)) + search_cover(log, evenly, ballot)
+        if (vetted := vet(background, candidate, ballot)) and vetted.margin > _REVIEW_MARGIN
     ]
     rings = []
     user_taken, rating_taken = np.zeros(log.n_users, dtype=bool), np.zeros(len(log), dtype=bool)

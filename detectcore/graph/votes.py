@@ -1,4 +1,4 @@
-"""One side's ratings (all the high ones, or all the low ones), indexed for questions about time."""
+"""The ratings that count as one kind of vote, indexed for questions about time."""
 
 from typing import NamedTuple
 
@@ -6,9 +6,24 @@ import numpy as np
 
 from detectcore.arrays import Bools, Floats, Ints, offsets, sorted_by
 from detectcore.cache import stage
-from detectcore.log.model import DAY, RatingLog
+from detectcore.log.model import DAY, NUKE, PUSH, RatingLog
 
 _FEWEST_TICKS = 128
+
+
+class Ballot(NamedTuple):
+    """A kind of vote: a rating on this side, at least this many stars from the middle of five."""
+
+    side: int
+    stars: float
+
+    def counts(self, stars: Floats) -> Bools:
+        return stars >= 3 + self.stars if self.side == PUSH else stars <= 3 - self.stars
+
+
+HIGH, LOW = Ballot(PUSH, 1), Ballot(NUKE, 1)
+TOP = Ballot(PUSH, 1.5)
+"""Most people rate a popular item high, so a ring that pushes one stands out only among the top ratings."""
 
 
 class Votes(NamedTuple):
@@ -44,9 +59,9 @@ def ticks(log: RatingLog) -> Ints:
     return ((log.time - first) / length).astype(np.int32)
 
 
-def index_votes(log: RatingLog, rated_tick: Ints, side: int) -> Votes:
+def index_votes(log: RatingLog, rated_tick: Ints, ballot: Ballot) -> Votes:
     n_ticks = int(rated_tick.max()) + 1
-    chosen = log.side == side
+    chosen = ballot.counts(log.stars)
     user, item, tick = log.user[chosen], log.item[chosen], rated_tick[chosen]
     in_time = sorted_by(np.arange(len(tick), dtype=np.int32), tick, n_ticks)
     by_user, by_item = sorted_by(in_time, user, log.n_users), sorted_by(in_time, item, log.n_items)
