@@ -3,10 +3,13 @@
 import csv
 import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping
+from pathlib import Path
 
 from detectcore import wording
 from detectcore.cli.analysis import Analysis, add_analysis_options, input_paths
 from detectcore.cli.terminal import check_output, write_output
+from detectcore.errors import DetectcoreError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -22,6 +25,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     check_output(arguments.out, input_paths(arguments))
     given = Analysis.described_by(arguments)
+    if arguments.out not in (None, "-"):
+        _protect_labels(Path(arguments.out), given.labels)
 
     import pyarrow as pa
 
@@ -40,3 +45,20 @@ def run(arguments: Namespace) -> None:
             zip(guard(pa.array(users, pa.string())).to_pylist())
         )
     given.print_notes(f"{given.method} asks about {wording.counted(len(users), 'user')}.")
+
+
+def _protect_labels(path: Path, kept: Mapping[str, bool]) -> None:
+    """Running the command again must not blank a file that was filled in meanwhile."""
+    from detectcore.log.label_files import read_labels
+
+    if not path.is_file() or not path.stat().st_size:
+        return
+    try:
+        safe = read_labels(path).items() <= kept.items()
+    except DetectcoreError:  # one mistyped label is no reason to lose the rest
+        safe = False
+    if not safe:
+        raise DetectcoreError(
+            f"Writing {path} would erase what was filled in there. "
+            "Choose another --out, and give this file as --labels to carry its labels on."
+        )

@@ -31,6 +31,10 @@ def file_name(file: File) -> str:
 
 
 def read_bytes(file: File) -> bytes:
+    if not isinstance(file, str | os.PathLike) and not hasattr(file, "read"):
+        raise DetectcoreError(
+            f"Cannot read a {type(file).__name__}. Give a path, a file object or a DataFrame."
+        )
     try:
         if isinstance(file, str | os.PathLike):
             with Path(file).expanduser().open("rb") as opened:

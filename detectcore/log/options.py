@@ -53,6 +53,10 @@ class ReadOptions:
     ignore_times: bool = False
 
     def __post_init__(self) -> None:
+        if not isinstance(self.columns, Mapping | None):
+            raise DetectcoreError(
+                f"Give the columns by role, such as {{'user': 'NAME'}}, not {self.columns!r}."
+            )
         if unknown := [role for role in self.columns or () if role not in ROLES]:
             raise DetectcoreError(f"Columns can be given for {', '.join(ROLES)}, not for {unknown[0]!r}.")
         if self.date_order not in (None, *DATE_ORDERS):

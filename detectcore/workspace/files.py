@@ -96,12 +96,16 @@ def _read(files: tuple[StoredFile, ...]) -> RatingLog:
 @contextmanager
 def _opened(source: LogFile) -> Iterator[IO[bytes]]:
     if not isinstance(source, str | os.PathLike):
+        if not hasattr(source, "seek"):
+            raise DetectcoreError(
+                f"A workspace keeps a file, not a {type(source).__name__}. Save it, and give the path."
+            )
         source.seek(0)
         yield source
         source.seek(0)
         return
     try:
-        stream = Path(source).open("rb")  # noqa: SIM115
+        stream = Path(source).expanduser().open("rb")
     except OSError as error:
         raise DetectcoreError(f"{source} cannot be opened: {error.strerror}. Check the path.") from error
     with stream:

@@ -13,6 +13,7 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 from platformdirs import user_data_path
 
@@ -219,7 +220,7 @@ class Workspace:
 
         Returns the step's id once it is on the disk, or None if nothing changed.
         """
-        verdicts = {user: None if label is None else bool(label) for user, label in labels.items()}
+        verdicts = {user: _verdict(user, label) for user, label in labels.items()}
         edits = history.edits("labels", verdicts) | history.edits("decisions", decisions or {})
         with self._transaction(writing=True) as connection:
             return history.record(connection, edits, source, note)
@@ -286,6 +287,17 @@ class Workspace:
             connection.execute("DELETE FROM files")
             connection.executemany("INSERT INTO files VALUES (NULL, ?, ?, ?)", rows)
             _write(connection, "facts", facts)
+
+
+def _verdict(user: str, label: object) -> bool | None:
+    """Plain `bool` would make an attacker of "genuine" and of NaN."""
+    if label is None:
+        return None
+    if not isinstance(label, int | np.integer | np.bool_) or label not in (0, 1):
+        raise DetectcoreError(
+            f"The label of {user!r} is {label!r}: use True (attacker), False (genuine) or None (no label)."
+        )
+    return bool(label)
 
 
 def _write(connection: Connection, table: str, values: Mapping[str, Any]) -> None:

@@ -224,3 +224,12 @@ def test_labels_with_thousands_separators_are_explained(run):
     Workspace.create("numbers.csv", name="May")
     for command in ("detect numbers.csv", "label --workspace May"):
         assert "the log writes '12345'" in run(f"{command} --labels labels.csv").err
+
+
+@pytest.mark.parametrize("label", ["attacker", "atacker"])
+def test_suggest_does_not_blank_a_filled_label_file(run, label):
+    for _ in range(2):
+        run("suggest log.csv --out labels.csv")
+    Path("labels.csv").write_text(filled := f"user,label\nu1,{label}\n")
+    assert "would erase" in run("suggest log.csv --out labels.csv", 2).err
+    assert Path("labels.csv").read_text() == filled

@@ -150,3 +150,10 @@ def test_parquet_past_the_row_limit_is_refused(monkeypatch):
     monkeypatch.setattr(formats, "MAX_ROWS", 10)
     with pytest.raises(TooLargeError, match="24 rows"):
         read_log(INPUTS / "same/log.parquet")
+
+
+def test_arguments_of_the_wrong_type_get_a_message():
+    with pytest.raises(DetectcoreError, match="Cannot read a list"):
+        read_log([("u1", "p1", 5)])
+    with pytest.raises(DetectcoreError, match="by role"):
+        read(TEXT, columns=["user", "item"])

@@ -157,3 +157,17 @@ def test_a_workspace_of_each_schema_version_opens(version):
     assert workspace.labels() == {"007": True, "7": False, "absent": True}
     assert workspace.undo(workspace.steps(1, undoable=True)[0].id)
     assert workspace.labels() == {"007": True, "7": True}
+
+
+@pytest.mark.parametrize("label", ["genuine", "0", float("nan"), -1])
+def test_a_label_that_is_no_verdict_accuses_no_one(workspace, label):
+    with pytest.raises(DetectcoreError, match="label of '7'"):
+        workspace.set_labels({"007": True, "7": label}, "script")
+    assert workspace.labels() == {}
+
+
+def test_a_workspace_takes_a_path_from_home_but_no_table(workspace, january, monkeypatch):
+    monkeypatch.setenv("HOME", str(january.parent))
+    assert Workspace.create("~/january.csv").log().digest == workspace.log().digest
+    with pytest.raises(DetectcoreError, match="not a DataFrame"):
+        Workspace.create(workspace.log().to_frame())
