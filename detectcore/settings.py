@@ -139,6 +139,12 @@ class Settings:
 CONTROLS: dict[str, Control] = {setting.name: setting.metadata["control"] for setting in fields(Settings)}
 
 
+def settings_or_defaults(settings: Settings | None) -> Settings:
+    if not isinstance(settings, Settings | None):
+        raise DetectcoreError(f"settings must be such as detectcore.Settings(k=3), not {settings!r}.")
+    return settings or Settings()
+
+
 def _is_kind(value: Any, kind: type) -> bool:
     if kind not in (int, float):
         return isinstance(value, kind)

@@ -64,8 +64,8 @@ def assess(task: Task) -> Assessment:
             for reason, percentile in zip(found.explain(users), ranked.percentile[users], strict=True)
         ]
 
-    cut = f"The influence cut-off is at percentile {ranked.cut:g}."
-    return replace(found, explain=explain, notes=(cut, *ranked.notes, *found.notes))
+    cut = f"The {ranked.cut:g}% of users who sway recommendations least are under the influence cut-off."
+    return replace(found, explain=explain, notes=(*[cut] * (ranked.cut > 0), *ranked.notes, *found.notes))
 
 
 def suggest(task: Task, n: int | None) -> Ints:

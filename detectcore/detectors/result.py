@@ -119,7 +119,9 @@ class Result:
     def notes(self) -> list[str]:
         notes = list(self.assessment.notes)
         if (assessed := int(self.assessment.assessed.sum())) < self.log.n_users:
-            notes.append(f"{self.method} could assess {assessed:,} of {self.log.n_users:,} users.")
+            notes.append(
+                f"{self.method} could assess {assessed:,} of {wording.counted(self.log.n_users, 'user')}."
+            )
         if absent := len(self.labels) - len(self.task.labelled):
             notes.append(f"The log lacks {wording.counted(absent, 'labelled user')}.")
         return notes

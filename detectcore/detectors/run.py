@@ -13,7 +13,7 @@ from detectcore.errors import DetectcoreError
 from detectcore.log.model import RatingLog
 from detectcore.log.twins import as_analysed
 from detectcore.progress import Listener, listening
-from detectcore.settings import METHODS, Settings
+from detectcore.settings import METHODS, Settings, settings_or_defaults
 
 
 def detect(
@@ -66,7 +66,7 @@ def make_task(log: RatingLog, labels: Mapping[str, bool], settings: Settings | N
             raise DetectcoreError(
                 f"The label of {user!r} is {label!r}: use True (attacker) or False (genuine)."
             )
-    settings = settings or Settings()
+    settings = settings_or_defaults(settings)
     codes = log.user_codes(labels)
     coded = np.full(log.n_users, UNLABELLED, dtype=np.int8)
     coded[codes[codes >= 0]] = np.fromiter(labels.values(), np.int8)[codes >= 0]

@@ -20,7 +20,8 @@ from detectcore.log.model import RatingLog
 _EVIDENCE_NEEDED, _EVIDENCE_NEEDED_A_VOTE = 14.0, 0.2
 _CONTRAST_NEEDED, _CONTRAST_NEEDED_A_MEMBER = 6.5, 0.2
 _AGREEMENT_ALLOWED = 1.0
-_STRAY_VOTE, _DISSENTING_VOTE = 3.0, 1.5
+_STRAY_VOTE, _DISSENTING_VOTE, _ASSORTED_VOTE = 3.0, 1.5, 0.8
+_RELATEDNESS_WEIGHT = 1.5  # a series' fans are more alike than its other raters show
 
 _PRIOR_RATINGS = 4  # the weight of the whole log's habits beside the few ratings that bear on a case
 
@@ -76,8 +77,8 @@ def vet(background: Background, candidate: Candidate, ballot: Ballot) -> Vetted 
         members=case.members,
         odds=case.odds[case.member] - case.outliving(),
         ratings=case.ratings[case.votes],
-        evidence=candidate.evidence + case.unanimity() - _DISSENTING_VOTE * case.dissent(),
-        contrast=contrast - size * (case.relatedness() + np.log1p(case.shared_taste())),
+        evidence=candidate.evidence + case.unanimity() - _DISSENTING_VOTE * case.dissent() - case.looseness(),
+        contrast=contrast - size * (_RELATEDNESS_WEIGHT * case.relatedness() + np.log1p(case.shared_taste())),
     )
 
 
@@ -199,6 +200,11 @@ class _Case:
         expected = -size * np.expm1(-share * len(self.elsewhere) / size)
         varied = np.bincount(item, self.favourite[self.background.value[self.elsewhere]]) < seen
         return float(np.maximum(surprise(seen - 1, expected) - 3, 0)[varied].sum() / size)
+
+    def looseness(self) -> float:
+        """Nats against members who gave assorted values: so do keen raters who happen to share a taste."""
+        alike = self.favourite[self.value[self.votes]].mean()
+        return float(_ASSORTED_VOTE * self.votes.sum() * np.interp(alike, (0.75, 0.95), (1, 0)))
 
     def outliving(self) -> Floats:
         """Nats against each member with a life outside the period, when few other members have one."""

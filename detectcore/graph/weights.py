@@ -16,7 +16,7 @@ from detectcore.kernels import balanced_chunks, kernel, map_chunks
 from detectcore.log.model import RatingLog
 from detectcore.log.twins import as_analysed
 from detectcore.progress import Listener, listening
-from detectcore.settings import Settings
+from detectcore.settings import Settings, settings_or_defaults
 
 MAX_LOOKUPS = 20_000_000_000
 MAX_LINKS = 20_000_000
@@ -65,7 +65,7 @@ def user_graph(
     The cost grows with the square of the ratings that one item gets in one window. Past the limits in
     docs/kc-gcn.md it raises TooLargeError, which names the setting to change. The log must have times.
     """
-    settings = settings or Settings()
+    settings = settings_or_defaults(settings)
     with listening(progress):
         return analysed_graph(as_analysed(log, settings), settings)
 

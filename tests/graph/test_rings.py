@@ -35,6 +35,11 @@ def test_finds_each_kind_of_ring_without_labels(honest, attack):
     assert evaluate(detect(planted.log), planted.attackers).f1 >= 0.9
 
 
+def test_finds_rings_that_push_popular_items():
+    planted = plant(honest_log(800, ratings_per_user=60, seed=11), Attack.named("popular", groups=4), seed=3)
+    assert evaluate(detect(planted.log), planted.attackers).f1 >= 0.9
+
+
 def test_finds_rings_in_a_log_without_times(honest):
     planted = plant(replace(honest, time=None), Attack.named("aged", groups=4), seed=3)
     assert evaluate(detect(planted.log), planted.attackers).f1 >= 0.8
