@@ -12,7 +12,7 @@ import numpy as np
 import xxhash
 
 from detectcore.arrays import Ints
-from detectcore.cases.case import SIDES, Case, within
+from detectcore.cases.case import INCIDENT, SIDES, Case, within
 from detectcore.cases.original import listings
 from detectcore.detectors.result import Result
 from detectcore.detectors.tables import group_ratings
@@ -87,6 +87,8 @@ class Decision:
                 f"{counted(attackers, 'account')} labelled "
                 f"attacker{f' and {genuine:,} genuine' if genuine else ''}."
             )
+        if overruled := sum(self.labels[user] != label for user, label in self.labels_before.items()):
+            effect += f" That reversed {counted(overruled, 'earlier label')}."
         return effect + (
             f" Left as before: {counted(len(self.left_out), 'account')}." if self.left_out else ""
         )
@@ -118,6 +120,9 @@ def decide(
     if verdict not in VERDICTS:
         raise DetectcoreError(f"There is no verdict {verdict!r}: choose one of {', '.join(VERDICTS)}.")
     members, excepted = case.member_ids, set(exceptions)
+    if verdict == CLEARED and case.kind == INCIDENT:
+        # An innocent burst says nothing about what an account did elsewhere.
+        excepted.update(user for user in members if labels.get(user))
     left_out = [] if verdict in (CONFIRMED, UNSURE) else sorted(excepted.intersection(members))
     members = sorted(set(members) - set(left_out))
     given = {
@@ -173,10 +178,14 @@ class Precedents:
         """The latest decision on the same members, targets and period, allowing for a little drift."""
         for index in sorted({i for target in group.targets.tolist() for i in self._on_item.get(target, ())}):
             decision, past = self.cases[index]
+            judged = past.members
+            if decision.left_out and isinstance(group, Case) and group.kind == decision.kind == INCIDENT:
+                # A group's exceptions form a case of their own, but a burst keeps all its accounts.
+                judged = np.append(judged, self.log.user_codes(decision.left_out))
             if (
                 past.side == group.side
                 and np.isin(group.targets, past.targets).mean() > 0.5
-                and np.isin(group.members, past.members).sum() >= _SAME_CASE * len(group.members)
+                and np.isin(group.members, judged).sum() >= _SAME_CASE * len(group.members)
                 and len(within(self.log, group.ratings, decision.span)) >= _SAME_CASE * len(group.ratings)
             ):
                 return decision

@@ -154,3 +154,12 @@ def test_newly_flagged_users_are_marked(log):
 def test_an_unknown_verdict_is_refused(case):
     with pytest.raises(DetectcoreError, match="promotion"):
         decide(case, "giveaway", {})
+
+
+def test_a_cleared_incident_keeps_attacker_labels_and_is_closed_despite_its_exceptions():
+    flood = names("flood", 40)
+    log, labels = log_of(background(), campaign(flood, ["item1"], day=200)), dict.fromkeys(flood[:15], True)
+    decision = decide(findings_of(log, [], labels).case("incident", 1), "cleared", labels)
+    assert decision.labels.keys().isdisjoint(labels)
+    assert not any(decision.labels[user] for user in flood[15:])
+    assert findings_of(log, [], labels | decision.labels, [decision]).incident_decisions[0] == decision

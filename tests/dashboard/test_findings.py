@@ -14,6 +14,7 @@ from tests.cases.scenes import background, campaign, names
 RING = names("ring")
 SECTIONS = ("Campaigns", "Incidents", "Flagged users", "Attacked items", "Decided", "Trust", "Export")
 PLANTED = pd.concat([background(), campaign(RING, ["a", "b", "c", "d"])])
+FLOODED = pd.concat([background(), campaign(names("flood", 40), ["item1"], day=200)])
 LOGS = {
     "planted": PLANTED,
     "no times": PLANTED.drop(columns="time"),
@@ -116,3 +117,33 @@ def test_a_spot_check_counts_those_whom_it_takes_off_the_list():
     assert "Attackers: 2 of 4, and you could not call 1" in words(page)
     assert "9 accounts flagged" in page.title[0].value
     assert set(workspace.label_changes()["source"]) == {"spot check"}
+
+
+def test_exceptions_and_the_note_outlast_a_label_on_another_member():
+    page, workspace = opened(PLANTED)
+    page.multiselect[0].select("ring3")
+    page.text_input[0].set_value("seen the texts")
+    drawn(page)
+    workspace.set_labels({"ring4": False}, "look-up")
+    click(drawn(page), "Confirm")
+    assert workspace.labels() == {user: user not in ("ring3", "ring4") for user in RING}
+    assert workspace.steps(1)[0].note == "seen the texts"
+
+
+@pytest.mark.parametrize("redrawn", [True, False], ids=["in this tab", "in another tab"])
+def test_confirming_an_incident_spares_an_account_just_labelled_genuine(redrawn):
+    page, workspace = opened(FLOODED, section="Incidents")
+    workspace.set_labels({"flood3": False}, "look-up")
+    if redrawn:
+        assert drawn(page, "Incidents").multiselect[0].value == ["flood3"]
+    click(page, "Confirm", "Incidents")
+    assert (workspace.labels()["flood3"], workspace.labels()["flood4"]) == (False, True)
+
+
+def test_a_genuine_label_is_overruled_when_taken_off_the_exceptions():
+    page, workspace = opened(FLOODED, section="Incidents")
+    workspace.set_labels({"flood3": False}, "look-up")
+    drawn(page, "Incidents").multiselect[0].unselect("flood3")
+    click(drawn(page, "Incidents"), "Confirm", "Incidents")
+    assert workspace.labels()["flood3"]
+    assert "reversed 1 earlier label" in words(page)

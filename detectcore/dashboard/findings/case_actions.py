@@ -56,22 +56,26 @@ def last_action(session: Session) -> None:
 
 
 def _undecided(session: Session, case: Case) -> None:
-    # The keys name the case, so that a double click cannot decide the one that takes its place.
-    key, members = (
-        f"{session.workspace.id}-{hash((case.members.tobytes(), case.ratings.tobytes()))}",
-        case.member_ids,
-    )
+    # The buttons' keys name the case, so that a double click cannot decide the one that takes its place.
+    key = f"{session.workspace.id}-{hash((case.members.tobytes(), case.ratings.tobytes()))}"
+    # The form's keys leave out the members, so that what was entered outlasts a label on one of them.
+    form = f"{session.workspace.id}-{case.name}-{hash((case.side, case.targets.tobytes()))}"
+    members = case.member_ids
+    genuine = [user for user in members if session.labels.get(user) is False]
 
     def save(verdict: str) -> None:
-        exceptions, note = st.session_state[f"{key}-except"], st.session_state[f"{key}-note"]
+        exceptions, note = st.session_state[f"{form}-except"], st.session_state[f"{form}-note"]
         with session.saving():
-            decision = decide(case, verdict, session.workspace.labels(), exceptions, note)
+            labels = session.workspace.labels()
+            from_other_tabs = {user for user in members if labels.get(user) is False}.difference(genuine)
+            decision = decide(case, verdict, labels, from_other_tabs.union(exceptions), note)
         step = session.set_labels(
             decision.labels,
             f"{case.kind} {decision.status}",
             decision.note,
             {decision.key: decision.to_json()},
         )
+        st.session_state[f"{form}-note"] = ""
         if case.kind == GROUP and verdict not in (CONFIRMED, UNSURE):
             message = f"**Moved to Decided.** {decision.summary}"
             st.session_state[_LAST] = session.workspace.id, step, message
@@ -88,7 +92,8 @@ def _undecided(session: Session, case: Case) -> None:
         st.button(
             "Clear",
             key=f"{key}-clear",
-            help="Label these accounts genuine. Any exceptions stay as they are.",
+            help="Label these accounts genuine. Any exceptions stay as they are"
+            + ("." if case.kind == GROUP else ", and so do those that you labelled attackers."),
             on_click=save,
             args=(CLEARED,),
         )
@@ -99,19 +104,29 @@ def _undecided(session: Session, case: Case) -> None:
             help="Gives no labels and trains nothing. The case stays closed in later logs.",
             on_click=lambda: save(_CLOSINGS[st.session_state[f"{key}-close"]]),
         )
-        # Someone already judged genuine is not overruled unless the analyst takes them off this list.
-        genuine = [user for user in members if session.labels.get(user) is False]
-        st.multiselect(
-            "Exceptions",
-            list(dict.fromkeys([*members[:_MOST_OPTIONS], *genuine])),
-            default=genuine,
-            key=f"{key}-except",
-            placeholder="Except these accounts…",
-            accept_new_options=len(members) > _MOST_OPTIONS,
-            select_all=False,
-            label_visibility="collapsed",
-        )
-        st.text_input("Note", key=f"{key}-note", placeholder="Note", label_visibility="collapsed")
+        _exceptions(f"{form}-except", members, genuine)
+        st.text_input("Note", key=f"{form}-note", placeholder="Note", label_visibility="collapsed")
+
+
+def _exceptions(key: str, members: list[str], genuine: list[str]) -> None:
+    """Someone judged genuine joins the list, and is overruled only if the analyst takes them off it."""
+    state = st.session_state
+    offered = set(state.get(f"{key}-offered", ()) if key in state else ())
+    wanted = [*state.get(key, ()), *(user for user in genuine if user not in offered)]
+    in_case = set(members)
+    chosen = [user for user in dict.fromkeys(wanted) if user in in_case]
+    state[f"{key}-offered"] = genuine
+    if state.get(key) != chosen:
+        state[key] = chosen
+    st.multiselect(
+        "Exceptions",
+        list(dict.fromkeys([*members[:_MOST_OPTIONS], *genuine, *chosen])),
+        key=key,
+        placeholder="Except these accounts…",
+        accept_new_options=len(members) > _MOST_OPTIONS,
+        select_all=False,
+        label_visibility="collapsed",
+    )
 
 
 def _reopen(session: Session, decision: Decision) -> None:
