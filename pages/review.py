@@ -3,6 +3,7 @@
 import streamlit as st
 
 from detectcore.dashboard import text
+from detectcore.dashboard.lookup import REVIEW_SECTION
 from detectcore.dashboard.review import history, queue, table, training, transfer
 from detectcore.dashboard.session import require_session
 
@@ -14,7 +15,7 @@ with st.container(), text.errors_shown():
 
 in_table, one_by_one, doubtful, past, files = st.tabs(
     ["Table", "One at a time", "Doubtful labels", "History", "Import and export"],
-    key="section",
+    key=REVIEW_SECTION,
     bind="query-params",
     on_change="rerun",
 )

@@ -21,6 +21,7 @@ from detectcore.log.model import RatingLog
 from detectcore.log.twins import as_analysed, main_listing
 
 SECTION = "findings-section"
+REVIEW_SECTION = "section"
 _TABLE_HEIGHT = 250
 _MOST_LINKS = 3
 

@@ -7,7 +7,7 @@ from detectcore.cases.findings import Findings
 from detectcore.dashboard import text
 from detectcore.dashboard.controls import METHOD_NAMES, setting_controls
 from detectcore.dashboard.id_tables import id_table
-from detectcore.dashboard.lookup import session_findings
+from detectcore.dashboard.lookup import REVIEW_SECTION, session_findings
 from detectcore.dashboard.session import Session
 from detectcore.errors import DetectcoreError, NeedsLabelsError
 from detectcore.wording import counted
@@ -23,6 +23,7 @@ def run_method(session: Session) -> Findings | None:
         return session_findings(session, session.result())
     except NeedsLabelsError as error:
         st.title(f"{name} needs labels first")
+        st.session_state[REVIEW_SECTION] = "Table"  # where the link below must lead
         text.show_error(error)
         if users := [user for user in session.run().suggested(None) if user not in session.labels]:
             st.markdown(
@@ -56,7 +57,8 @@ def _facts(findings: Findings) -> None:
         st.badge(
             f"{findings.newly_flagged.sum():,} newly flagged",
             color="orange",
-            help="Not flagged in the previous log. Flagged users lists them.",
+            help="Not flagged when the newer file was added, by the method and settings of that moment. "
+            "Flagged users lists them.",
         )
     if result.campaigns:
         st.badge(

@@ -21,7 +21,7 @@ def label_history(session: Session) -> None:
         st.info("Nothing has been labelled yet. Every change will be listed here, and can be undone.")
         return
     bar = st.container(horizontal=True, vertical_alignment="bottom")
-    left, right = st.columns([3, 2])
+    left, right = st.columns([2, 1])
     with left:
         selected = text.paged_table(
             lambda rows: _step_table(workspace.steps(rows.stop - rows.start, rows.start)),
@@ -49,6 +49,8 @@ def label_history(session: Session) -> None:
         else:
             changes = workspace.label_changes(step.id)[["user", "before", "after"]]
             st.caption(f"Step {step.id} changed {counted(len(changes), 'label')}")
+        if not user and step.note:
+            st.text(f"Note: {step.note}")
         id_table(changes, "history-changes", column_config=_TITLES)
 
 

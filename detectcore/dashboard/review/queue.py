@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from detectcore.dashboard import text
+from detectcore.dashboard.id_tables import SUBJECT
 from detectcore.dashboard.lookup import user_panel
 from detectcore.dashboard.review import lists
 from detectcore.dashboard.session import Session
@@ -46,13 +47,17 @@ def review_queue(session: Session) -> None:
         progress.answers.pop()
         progress.returned = [last]
 
+    # Keys reach these buttons through the look-up dialog, where they would judge someone out of sight.
+    covered = bool(st.session_state.get(SUBJECT))
     with st.container(horizontal=True, vertical_alignment="center"):
         for name, label in (("Attacker", True), ("Genuine", False), ("Skip", None)):
             # The key names the user, so that a key pressed twice cannot judge the next one unseen.
             key = f"queue-{name}-{hash(user)}"
-            st.button(name, key, on_click=answer, args=(label,), shortcut=name[0], disabled=user is None)
+            st.button(
+                name, key, on_click=answer, args=(label,), shortcut=name[0], disabled=covered or not user
+            )
         key = f"queue-undo-{len(progress.answers)}"
-        st.button("Undo", key, on_click=undo, shortcut="U", disabled=not progress.answers)
+        st.button("Undo", key, on_click=undo, shortcut="U", disabled=covered or not progress.answers)
         hidden = st.toggle(
             "Hide the score",
             key="hide-score",

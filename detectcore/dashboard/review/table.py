@@ -9,6 +9,7 @@ import streamlit as st
 from detectcore.arrays import Ints
 from detectcore.dashboard import text
 from detectcore.dashboard.controls import METHOD_NAMES
+from detectcore.dashboard.id_tables import USER, look_up
 from detectcore.dashboard.review import lists, shortcuts
 from detectcore.dashboard.session import Session
 from detectcore.wording import counted
@@ -95,6 +96,7 @@ def label_table(session: Session, users: Ints, key: str, proposals: Mapping[str,
         columns["proposal"] = lists.label_names(map(proposals.get, ids))
     if result := session.ready_result():
         columns["score"] = result.assessment.score[users]
+    columns["look_up"] = ["Look up ↗"] * len(ids)
     columns |= lists.activity(session.log, users)
     if witness := result or session.ready_result("auto"):
         columns["evidence"] = witness.assessment.explain(users)
@@ -113,13 +115,21 @@ def label_table(session: Session, users: Ints, key: str, proposals: Mapping[str,
         for row, label in changed.items():
             shown[row] = label
 
+    look_up_column = _column.ButtonColumn(
+        "",
+        width=90,
+        type="tertiary",
+        help="The whole evidence, and what this user rated.",
+        key=f"{rows_key}-look-up",
+        on_click=lambda: look_up(USER, ids[st.session_state[f"{rows_key}-look-up"].row]),
+    )
     place.data_editor(
         pd.DataFrame(columns),
         key=editor_key,
         on_change=save,
         hide_index=True,
         placeholder="",
-        column_config=_COLUMNS,
+        column_config={**_COLUMNS, "look_up": look_up_column},
         disabled=[name for name in _COLUMNS if name != "label"],
         height=35 * (min(len(ids), _ROWS_IN_VIEW) + 1) + 3,
         row_height=35,

@@ -33,6 +33,8 @@ def import_labels(session: Session) -> None:
         st.success(f"The workspace holds all of the file's {counted(len(labels), 'label')}.")
         return
     st.markdown(f"Of {counted(len(labels), 'label')}, {new:,} new and **{overruled:,} contradicting yours**.")
+    if overruled:
+        st.caption("The file's labels replace yours. History can undo the import.")
     note = st.text_input("Note for the history", upload.name, key=f"import-note-{upload.file_id}")
     if st.button(f"Import {counted(new + overruled, 'label')}", type="primary"):
         session.set_labels(labels, "import", note)
