@@ -75,7 +75,7 @@ def rating_grid(grid: Grid, scale: tuple[float, float]) -> go.Figure:
         ygap=2,
     )
     # Targets are bold. Positions, not names, place the cells, so that 007 and 7 stay apart.
-    items = ["<br>".join(map(plotly_text, textwrap.wrap(short(item, 22), 13))) for item in grid.items]
+    items = ["<br>".join(map(plotly_text, _wrapped(item))) for item in grid.items]
     items[: grid.n_targets] = [f"<b>{item}</b>" for item in items[: grid.n_targets]]
     users = [plotly_text(short(user, 16)) for user in grid.users]
     return go.Figure(
@@ -109,6 +109,11 @@ def user_history(log: RatingLog, positions: Ints, suspect: Bools) -> go.Figure:
     return figure.update_layout(
         yaxis={"range": [low - margin, high + margin], "tickvals": [low, (low + high) / 2, high]}
     )
+
+
+def _wrapped(name: str) -> list[str]:
+    """Lines break between words only, so that an id can be read and searched for."""
+    return textwrap.wrap(short(name, 22), 13, break_long_words=False)
 
 
 def _named_axis(names: list[str]) -> dict[str, Any]:

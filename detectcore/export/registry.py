@@ -65,7 +65,7 @@ EXPORTS = {
             "log-without-users",
             "log-without-flagged-users.csv",
             "Log without the flagged users",
-            "Your file without anything that a flagged account rated.",
+            "Your file without the flagged accounts' ratings.",
         ),
         Export("labels", "labels.csv", "Labels", "Your labels, in a file that can be imported again."),
         Export(

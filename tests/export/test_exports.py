@@ -154,3 +154,10 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"whole"]
     with pytest.raises(DetectcoreError, match="folder that exists"):
         write_whole(tmp_path / "missing" / "flagged.csv", fail)
+
+
+def test_the_reports_opening_sentences_stand_apart():
+    log = log_of(background(), campaign(RING))
+    decision = decide(findings_of(log, RING).case("group", 1), "promotion", {})
+    report = export("report", findings_of(log, RING, decisions=[decision])).decode()
+    assert "accuse no one. Not flagged" in " ".join(report.split())

@@ -41,11 +41,15 @@ def what_was_found(session: Session) -> None:
 def how_it_was_read(session: Session) -> None:
     log, source = session.log, source_of(session.log)
     roles = " · ".join(f"{role.title()}: {text.code(column)}" for role, column in source.roles.items())
-    st.markdown(f"{roles} · Scale: {log.scale[0]:g} to {log.scale[1]:g}")
+    st.markdown(f"**Read as** · {roles} · Scale: {log.scale[0]:g} to {log.scale[1]:g}")
     if notes := [note.partition(SWAP_HINT)[0] for note in source.notes]:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.container().info("  \n".join(map(text.plain, notes)))
-            if source.files[-1].order_assumed:
+            lines, assumed = list(map(text.plain, notes)), source.files[-1].order_assumed
+            if assumed:
+                user, item = log.users[log.user[0]], log.items[log.item[0]]
+                lines.append(f"So {text.code(user)} is a user, and {text.code(item)} an item.")
+            st.container().info("  \n".join(lines))
+            if assumed:
                 swap_button(session, "swap-beside-note")
 
 
