@@ -1,5 +1,6 @@
 """Numbers, dates and ratings as the reasons say them."""
 
+import math
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
@@ -56,3 +57,15 @@ def listed(names: Iterable[str], most: int = 3) -> str:
     """
     names = list(names)
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def to_some_of(ratings: int, accounts: int, items: int) -> str:
+    """The words before "the same items", which must not suggest that everyone rated them all.
+
+    >>> to_some_of(6, 2, 3), to_some_of(2, 1, 3), to_some_of(5, 2, 3)
+    ('to', 'to 2 of', 'to, on average, 2.5 of')
+    """
+    if ratings == accounts * items:
+        return "to"
+    each = math.floor(10 * ratings / accounts) / 10
+    return f"to {ratings} of" if accounts == 1 else f"to, on average, {each:g} of"

@@ -90,7 +90,7 @@ class Analysis:
                 replace(saved.settings, **changed),
                 arguments.seed,
                 saved.decisions(),
-                saved.flagged_before(),
+                saved.flagged_before(arguments.method or saved.method),
             )
         idle = tuple(name for name in changed if analysis.method not in CONTROLS[name].methods)
         return replace(analysis, idle_settings=idle)

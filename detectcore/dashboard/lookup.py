@@ -31,7 +31,7 @@ def session_findings(session: Session, result: Result) -> Findings:
     findings: Findings | None = st.session_state.get("findings")
     if findings is None or findings.result is not result:
         decisions = list(session.decisions.values())
-        findings = Findings(result, decisions, session.workspace.flagged_before())
+        findings = Findings(result, decisions, session.workspace.flagged_before(result.method))
         st.session_state["findings"] = findings
     return findings
 

@@ -105,7 +105,8 @@ def _described(log: RatingLog, ratings: Ints, strength: float) -> Group:
     when = "" if log.time is None else " " + wording.period(log.time[ratings].min(), log.time[ratings].max())
     reason = (
         f"{wording.counted(len(members), 'flagged account')} gave "
-        f"{wording.rating_range(log.rating[ratings], log.scale)} to the same "
+        f"{wording.rating_range(log.rating[ratings], log.scale)} "
+        f"{wording.to_some_of(len(ratings), len(members), len(targets))} the same "
         f"{wording.counted(len(targets), 'item')}{when}: {len(ratings):,} of the "
         f"{wording.counted(log.item_count[targets].sum(), 'rating')} there."
     )

@@ -91,10 +91,10 @@ def _deed(log: RatingLog, ring: Ints, own: Ints) -> str:
     """What the ratings `own`, a part of the ratings `ring`, did."""
     targets, hit = np.unique(log.item[ring]), np.unique(log.item[own])
     items = f"the same {wording.counted(len(targets), 'item')}" if len(targets) > 1 else "the same item"
+    to = wording.to_some_of(len(own), len(np.unique(log.user[own])), len(targets))
     when = "" if log.time is None else " " + wording.period(log.time[ring].min(), log.time[ring].max())
     return (
-        f"gave {wording.rating_range(log.rating[own], log.scale)} to "
-        f"{'' if len(hit) == len(targets) else f'{len(hit)} of '}{items} "
+        f"gave {wording.rating_range(log.rating[own], log.scale)} {to} {items} "
         f"({wording.listed(log.items.take(hit))}){when}."
     )
 
@@ -110,8 +110,8 @@ def _usual(log: RatingLog, ring: Ints) -> str:
         during = np.count_nonzero((day >= ring_day.min()) & (day <= ring_day.max()))
         when = f" ({during:,} in that period)" if during else " (none in that period)"
     return (
-        f"That makes {len(ring):,} ratings; everyone else has given {len(others):,} there{when}, "
-        f"averaging {log.rating[others].mean():.1f}."
+        f"That makes {len(ring):,} ratings; everyone else has given {wording.counted(len(others), 'rating')} "
+        f"there{when}, averaging {log.rating[others].mean():.1f}."
     )
 
 

@@ -18,6 +18,7 @@ _SURROUNDINGS = 7 * DAY  # at least this much before and after a burst shows wha
 _SUDDEN = 5 * DAY
 _FEWEST_RATINGS = 8
 _TELLING_RATINGS = 100
+_NEW_ITEM_SHARE = 0.05  # of a burst's ratings: with no more before it, nothing shows what is usual
 _EVERYDAY_SWING = 2.0  # interest in an item doubles for no reason at all
 
 
@@ -71,7 +72,9 @@ def incident_table(log: RatingLog) -> pd.DataFrame:
             "reason": pd.array(
                 [
                     _reason(log, time, *facts)
-                    for facts in zip(ratings, expected, newcomers, usually_new, strict=True)
+                    for facts in zip(
+                        ratings, expected, begin - log.item_start[item], newcomers, usually_new, strict=True
+                    )
                 ],
                 dtype="str",
             ),
@@ -80,12 +83,16 @@ def incident_table(log: RatingLog) -> pd.DataFrame:
     return table.sort_values("strength", ascending=False, kind="stable", ignore_index=True)
 
 
-def _reason(log: RatingLog, time: Floats, burst: Ints, expected: float, newcomers: int, usual: float) -> str:
+def _reason(
+    log: RatingLog, time: Floats, burst: Ints, expected: float, earlier: int, newcomers: int, usual: float
+) -> str:
     reason = (
         f"{len(burst):,} ratings of {wording.rating_range(log.rating[burst], log.scale)} arrived "
         f"{wording.period(time[burst].min(), time[burst].max())}, "
         f"where {wording.about(expected)} would be usual."
     )
+    if earlier <= _NEW_ITEM_SHARE * len(burst):
+        reason += f" The item had {wording.counted(earlier, 'rating')} before, so this may be its launch."
     if share_surprise(newcomers, len(burst), usual) > 3:
         reason += f" {newcomers:,} came from accounts with no other rating, where {usual:.0%} would be usual."
     return reason

@@ -162,20 +162,20 @@ class Workspace:
     ) -> None:
         """Extend the log with a newer file, or replace it. Labels, settings and decisions stay.
 
-        `flagged` is who is flagged now, if known, to tell afterwards who is newly flagged.
+        `flagged` is whom its method flags now, if known, to tell afterwards who is newly flagged.
         """
         old = self.files
         with stored_copy(source, options or ReadOptions(), self.folder) as file:
             files = sharing_period(*old, file) if extend else (file,)
             read_files(files)
-            before = None if flagged is None else sorted(flagged)
+            before = None if flagged is None else {self.method: sorted(flagged)}
             self._set_files(files, expected=old, flagged_before=before, spot_check=None)
         for dropped in () if extend else old:
             shutil.rmtree(dropped.path.parent, ignore_errors=True)
 
-    def flagged_before(self) -> set[str] | None:
-        """Who was flagged when the log was last replaced or extended; None if that is not known."""
-        flagged = self._fact("flagged_before")
+    def flagged_before(self, method: str) -> set[str] | None:
+        """Whom this method flagged when the log was last replaced or extended; None if that is not known."""
+        flagged = (self._fact("flagged_before") or {}).get(method)
         return None if flagged is None else set(flagged)
 
     # Method and settings

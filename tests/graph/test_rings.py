@@ -59,6 +59,8 @@ def test_lists_each_campaign_once_with_its_targets(honest):
     found = {(frozenset(group.members), frozenset(group.targets)) for group in result.groups.itertuples()}
     assert found == {(frozenset(group.members), frozenset(group.targets)) for group in planted.groups}
     assert len(result.groups) == 5
+    assert "20 accounts gave 5 out of 5 to, on average, 3 of the same 5 items" in result.groups["reason"][0]
+    assert "gave 5 out of 5 to 3 of the same 5 items" in result.users["reason"][0]
     assert set(result.items["item"]) == {item for group in planted.groups for item in group.targets}
 
 
@@ -78,7 +80,7 @@ def test_a_reason_gives_numbers_that_the_log_bears_out(honest):
     ]
     reason = detect(planted.log).explain(planted.attackers[0])
     assert reason.startswith("With 11 others, gave 5 out of 5 to the same 3 items")
-    assert re.search(rf"makes 36 ratings; everyone else has given {len(others)} there", reason)
+    assert re.search(rf"makes 36 ratings; everyone else has given {len(others)} ratings there", reason)
     assert f"averaging {others['rating'].mean():.1f}" in reason
 
 

@@ -62,3 +62,8 @@ def test_a_log_without_times_has_none(honest):
     table = incident_table(replace(honest, time=None))
     assert table.empty
     assert {"item", "direction", "start", "end", "ratings", "expected"} <= set(table)
+
+
+def test_a_burst_on_an_item_with_no_past_is_called_a_possible_launch(honest):
+    assert incident_table(honest)["reason"].str.contains("0 ratings before, so this may be its launch").any()
+    assert "launch" not in incident_table(steady_reviews(["app"], 100))["reason"][0]

@@ -57,7 +57,7 @@ def _facts(findings: Findings) -> None:
         st.badge(
             f"{findings.newly_flagged.sum():,} newly flagged",
             color="orange",
-            help="Not flagged when the newer file was added, by the method and settings of that moment. "
+            help="Not flagged when the newer file was added, with the settings of that moment. "
             "Flagged users lists them.",
         )
     if result.campaigns:

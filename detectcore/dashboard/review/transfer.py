@@ -9,7 +9,7 @@ from detectcore.dashboard import text
 from detectcore.dashboard.review import lists
 from detectcore.dashboard.session import Session
 from detectcore.export.csv import write_labels
-from detectcore.log.label_files import read_labels
+from detectcore.log.label_files import mismatch_notes, read_labels
 from detectcore.wording import counted
 
 
@@ -29,6 +29,8 @@ def import_labels(session: Session) -> None:
             f"The log lacks {missing:,} of the file's {counted(len(labels), 'user')}. Their labels are kept "
             "for a later log. If that is a surprise, check the ids for lost leading zeros."
         )
+        for mismatch in mismatch_notes(session.log, labels):
+            st.warning(text.plain(mismatch))
     if not new + overruled:
         st.success(f"The workspace holds all of the file's {counted(len(labels), 'label')}.")
         return
