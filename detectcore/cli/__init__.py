@@ -25,7 +25,7 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command and return its exit status. With no command, start the dashboard."""
     try:
-        arguments = _parser().parse_args(_scale_joined(sys.argv[1:] if argv is None else argv) or ["app"])
+        arguments = _parsed(_scale_joined(sys.argv[1:] if argv is None else argv) or ["app"])
         with progress_shown():
             arguments.run(arguments)
         sys.stdout.flush()
@@ -44,7 +44,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     return 0
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parsed(words: list[str]) -> argparse.Namespace:
     parser = _Parser(
         prog="detectcore",
         description="Find the accounts that act together to push or sink items in a rating system.",
@@ -59,7 +59,9 @@ def _parser() -> argparse.ArgumentParser:
         )
         module.add_arguments(command)
         command.set_defaults(run=module.run)
-    return parser
+    if words[0] in commands.choices:  # so that options may stand between a command's arguments
+        return commands.choices[words[0]].parse_intermixed_args(words[1:])
+    return parser.parse_args(words)
 
 
 def _scale_joined(argv: Sequence[str]) -> list[str]:

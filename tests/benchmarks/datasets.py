@@ -23,7 +23,7 @@ FILES = {
     "yelpchi": "yelpchi/metadata.gz",
     "bitcoin": "bitcoin-otc/otc_network.csv",
 }
-SHAPES = {"dense": 20, "mostly single": 1.3}  # ratings a user
+SHAPES = {"dense": 20, "mostly single": 1.3, "long profiles": 150}  # ratings a user
 
 
 @cache

@@ -37,7 +37,10 @@ def attackers(path="log-answers.csv"):
 
 
 def test_help_loads_nothing_heavy():
-    script = "import sys, detectcore.cli as cli; cli._parser().format_help(); print(*sys.modules)"
+    script = (
+        "import atexit, sys, detectcore.cli as cli; atexit.register(lambda: print(*sys.modules)); "
+        "cli.main(['--help'])"
+    )
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert not {"numpy", "pandas", "pyarrow", "streamlit", "torch"} & set(loaded.split())
 
@@ -233,3 +236,7 @@ def test_suggest_does_not_blank_a_filled_label_file(run, label):
     Path("labels.csv").write_text(filled := f"user,label\nu1,{label}\n")
     assert "would erase" in run("suggest log.csv --out labels.csv", 2).err
     assert Path("labels.csv").read_text() == filled
+
+
+def test_options_may_come_before_the_log(run):
+    assert run("export groups --threshold 0.6 log.csv") == run("export groups log.csv --threshold 0.6")
