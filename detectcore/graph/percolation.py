@@ -32,7 +32,7 @@ def percolate(links: "sparse.csr_array[Any]", k: int) -> tuple[Ints, Ints, bool]
     hub counts as one patch, which merges the communities that meet there and leaves the others exact.
     """
     degree = np.diff(links.indptr)
-    work = np.add.reduceat(degree[links.indices], links.indptr[:-1], dtype=np.int64)
+    work = np.add.reduceat(degree[links.indices], links.indptr[:-1], dtype=degree.dtype)
     order, is_hub = np.argsort(work, kind="stable"), degree > _MAX_DEGREE
     if work.sum() > (budget := MAX_STEPS + MORE_STEPS_A_USER * len(degree)):
         is_hub[order[np.cumsum(work[order]) > budget * _COARSE_SHARE]] = True

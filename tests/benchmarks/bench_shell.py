@@ -3,13 +3,14 @@
 import os
 import statistics
 import tempfile
+from pathlib import Path
 from unittest.mock import patch
 
 import psutil
 from playwright.sync_api import sync_playwright
 
 from detectcore.workspace.store import Workspace
-from tests.benchmarks.datasets import FILES
+from tests.benchmarks.datasets import FILES, generated, saved
 from tests.benchmarks.report import print_table, timed
 from tests.browser.harness import Server, Tab, start_browser
 
@@ -27,9 +28,10 @@ def run(data):
             with patch.dict(os.environ, DETECTCORE_HOME=str(server.home)):
                 names = ("movielens", "netflix", "movietweetings")
                 workspaces = {name: Workspace.create(data / FILES[name]) for name in names}
+                million = Workspace.create(saved(generated(1_000_000, 20).log, Path(folder) / "log.csv"))
             rows = [{"log": name, **_review(tab, workspace)} for name, workspace in workspaces.items()]
             print_table(f"Seconds until the page is redrawn, with auto (median of {REPEATS})", rows)
-            print_table("The server's memory over slider moves", _memory(tab, workspaces["movielens"]))
+            print_table("The server's memory over slider moves, at 1M ratings", _memory(tab, million))
         finally:
             server.kill()
 
