@@ -59,19 +59,21 @@ def _search_items(start: int, stop: int, votes: Votes) -> list[tuple[float, int,
     found = []
     for item in range(start, stop):
         for begin, end, first, last in _seeds(votes, item):
-            members = votes.item_user[begin : end : (end - begin + _SEED_SAMPLE - 1) // _SEED_SAMPLE].copy()
+            stride = (end - begin + _SEED_SAMPLE - 1) // _SEED_SAMPLE
+            members = votes.item_user[begin:end:stride].copy()
             best = -np.inf
             for step in range(_ROUNDS):
                 targets, share, turnout = _choose_targets(
-                    votes, members, first, last, step, item_hits, touched
+                    votes, members, stride, first, last, step, item_hits, touched
                 )
                 if len(targets) < 2 or (
                     step and _are_divided(votes, members, targets, first, last, item_hits)
                 ):
                     break
                 members, odds, evidence, first, last = _choose_members(
-                    votes, targets, share, turnout, len(members), first, last, user_hits, touched
+                    votes, targets, share, turnout, len(members) * stride, first, last, user_hits, touched
                 )
+                stride = 1
                 if len(members) < _FEWEST_SEED_VOTES or evidence <= best:
                     break
                 if step:  # the first round's evidence is too kind: see _choose_targets
@@ -113,9 +115,12 @@ def _seeds(votes: Votes, item: int) -> list[tuple[int, int, int, int]]:
 
 @kernel
 def _choose_targets(
-    votes: Votes, members: Ints, first: int, last: int, step: int, hits: Ints, touched: Ints
+    votes: Votes, members: Ints, stride: int, first: int, last: int, step: int, hits: Ints, touched: Ints
 ) -> tuple[Ints, Floats, Floats]:
-    """The items that the members hit improbably often, with each one's outside share and turnout."""
+    """The items that the members hit improbably often, with each one's outside share and turnout.
+
+    Each member stands for `stride` users, or a large ring's other members would pass for outsiders.
+    """
     n_touched, activity = 0, 0.0
     for user in members:
         begin, end = _between(votes.user_start, votes.user_tick, user, first, last)
@@ -136,11 +141,12 @@ def _choose_targets(
         seen, hits[item] = hits[item], 0
         if seen < fewest:
             continue
-        share = (votes.item_start[item + 1] - votes.item_start[item] - seen + 0.5) / votes.votes_before[-1]
+        ever_outside = max(votes.item_start[item + 1] - votes.item_start[item] - seen * stride, 0)
+        share = (ever_outside + 0.5 * stride) / votes.votes_before[-1]
         if _binomial_surprise(seen, size, share * activity) <= cost:
             continue
         begin, end = _between(votes.item_start, votes.item_tick, item, first, last)
-        outside = end - begin - seen
+        outside = max(end - begin - seen * stride, 0)
         if step:
             share = max(share, (outside - 1) / traffic)
         else:

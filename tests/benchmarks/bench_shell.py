@@ -50,15 +50,16 @@ def _review(tab, workspace):
 
 
 def _memory(tab, workspace):
-    """Every move reaches a new pair of window and δ, so that nothing is reused."""
+    """Every move reaches new settings, so that nothing is reused. Later rounds show whether it levels off."""
     workspace.set_method("kc-gcn")
-    workspace.set_settings(window=0.25, delta=0.2)
-    tab.open("review", workspace)
-    tab.open_settings()
     rows = []
-    for move in range(1, SLIDER_MOVES + 1):
-        sweep, place = divmod(move, 15)
-        tab.slide(*(("One-sidedness", (-1) ** sweep) if place else ("Window size", 1)), tab.sidebar)
-        if move % 50 == 0:
-            rows.append({"moves": move, "MB": psutil.Process(tab.server.process.pid).memory_info().rss >> 20})
+    for number, sigma in enumerate((1, 1.001, 1.002), 1):
+        workspace.set_settings(window=0.25, delta=0.2, sigma=sigma)
+        tab.open("review", workspace)
+        tab.open_settings()
+        for move in range(1, SLIDER_MOVES + 1):
+            sweep, place = divmod(move, 15)
+            tab.slide(*(("One-sidedness", (-1) ** sweep) if place else ("Window size", 1)), tab.sidebar)
+        megabytes = psutil.Process(tab.server.process.pid).memory_info().rss >> 20
+        rows.append({"moves": number * SLIDER_MOVES, "MB": megabytes})
     return rows

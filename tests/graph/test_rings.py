@@ -40,6 +40,11 @@ def test_finds_rings_that_push_popular_items():
     assert evaluate(detect(planted.log), planted.attackers).f1 >= 0.9
 
 
+def test_finds_a_ring_far_larger_than_the_sample_that_it_is_grown_from(honest):
+    planted = plant(honest, Attack.named("aged", groups=1, size=3000), seed=3)
+    assert evaluate(detect(planted.log), planted.attackers).f1 >= 0.9
+
+
 def test_finds_rings_in_a_log_without_times(honest):
     planted = plant(replace(honest, time=None), Attack.named("aged", groups=4), seed=3)
     assert evaluate(detect(planted.log), planted.attackers).f1 >= 0.8
