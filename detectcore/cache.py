@@ -15,7 +15,7 @@ Parameters = ParamSpec("Parameters")
 Value = TypeVar("Value")
 
 MAX_BYTES = 1 << 30
-_SPARED = 100
+_SPARED = 100  # the latest values; the small ones among them take at most a tenth of the room
 _OBJECT_BYTES = 200  # a floor for each object, so that many tiny values are bounded too
 
 _values: OrderedDict[Hashable, tuple[Any, int]] = OrderedDict()

@@ -10,6 +10,7 @@ import numpy as np
 from detectcore.detectors.base import UNLABELLED, Detector, Task
 from detectcore.detectors.result import Result
 from detectcore.errors import DetectcoreError
+from detectcore.log.label_files import is_verdict
 from detectcore.log.model import RatingLog
 from detectcore.log.twins import as_analysed
 from detectcore.progress import Listener, listening
@@ -62,7 +63,7 @@ def make_task(log: RatingLog, labels: Mapping[str, bool], settings: Settings | N
     for user, label in labels.items():
         if not isinstance(user, str):
             raise DetectcoreError(f"User ids are text, but a label is for {user!r}: write it as '{user}'.")
-        if not isinstance(label, Integral | np.bool_) or label not in (0, 1):
+        if not is_verdict(label):
             raise DetectcoreError(
                 f"The label of {user!r} is {label!r}: use True (attacker) or False (genuine)."
             )

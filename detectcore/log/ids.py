@@ -144,8 +144,8 @@ def grouped_example(ids: pa.Array) -> str | None:
 
 def guest_count(users: Coded) -> int:
     """The rows of user 0, if too many for one person. Shops file guests there, but ids also start at 0."""
-    place = bisect_left(users.ids, "0", key=lambda cell: cell.as_py())
-    if len(users.ids) < 2 or users.ids[place : place + 1].to_pylist() != ["0"]:
+    place = _place_of("0", users.ids)
+    if len(users.ids) < 2 or place is None:
         return 0
     counts = np.bincount(users.codes)
     return int(counts[place]) if counts[place] > 5 * np.delete(counts, place).max() else 0
@@ -162,10 +162,14 @@ def are_placeholders(ids: pa.Array) -> Bools:
             name.capitalize(),
             name.title().replace(" U", " u"),
         }:
-            place = bisect_left(ids, spelling, key=lambda cell: cell.as_py())
-            if place < len(ids) and ids[place].as_py() == spelling:
+            if (place := _place_of(spelling, ids)) is not None:
                 found[place] = True
     return found
+
+
+def _place_of(name: str, sorted_ids: pa.Array) -> int | None:
+    place = bisect_left(sorted_ids, name, key=lambda cell: cell.as_py())
+    return place if place < len(sorted_ids) and sorted_ids[place].as_py() == name else None
 
 
 def told_apart(users: Coded, rows: Ints, content: pd.DataFrame) -> Coded:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from numbers import Integral
 
 import numpy as np
 import pyarrow.compute as pc
@@ -34,9 +35,16 @@ def read_labels(source: Readable) -> dict[str, bool]:
     raise errors[0] if errors else DetectcoreError(f"The file holds no table. {_FORM}")
 
 
+def is_verdict(label: object) -> bool:
+    """True, False, 1 or 0. Plain `bool` would make an attacker of "genuine" and of NaN."""
+    return isinstance(label, Integral | np.bool_) and label in (0, 1)
+
+
 def mismatch_notes(log: RatingLog, labelled: Iterable[str]) -> list[str]:
     """Why labels miss their users, if a spreadsheet gave the ids thousands separators."""
     grouped = [user for user in labelled if re.fullmatch(GROUPED_NUMBER, user)]
+    if not grouped:  # looking up even no ids passes over every user
+        return []
     bare = [re.sub(r"\D", "", user) for user in grouped]
     missed = np.flatnonzero((log.user_codes(grouped) < 0) & (log.user_codes(bare) >= 0))
     return [

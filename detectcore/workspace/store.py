@@ -13,12 +13,12 @@ from pathlib import Path
 from sqlite3 import Connection
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 from platformdirs import user_data_path
 
 from detectcore.errors import DetectcoreError
 from detectcore.log.evidence import source_of
+from detectcore.log.label_files import is_verdict
 from detectcore.log.model import RatingLog
 from detectcore.log.options import ReadOptions
 from detectcore.settings import METHODS, Settings
@@ -290,10 +290,9 @@ class Workspace:
 
 
 def _verdict(user: str, label: object) -> bool | None:
-    """Plain `bool` would make an attacker of "genuine" and of NaN."""
     if label is None:
         return None
-    if not isinstance(label, int | np.integer | np.bool_) or label not in (0, 1):
+    if not is_verdict(label):
         raise DetectcoreError(
             f"The label of {user!r} is {label!r}: use True (attacker), False (genuine) or None (no label)."
         )
