@@ -1,10 +1,9 @@
-# Every target makes .venv from requirements.lock if it is missing or the lock has changed.
-PYTHON ?= python3
+# Every target makes .venv from requirements.lock if it is missing or the lock or the Python has changed.
+PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
+VENV := .venv/pyvenv.cfg
 READY := .venv/.installed
 PEERS := .venv/.peers-installed
-# pip installs this release as a CPU build where one is on offer.
-TORCH := torch==2.13.0
 
 .PHONY: run test bench lint lock
 
@@ -25,11 +24,11 @@ lint: $(READY)
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy
 
-lock: | $(BIN)/python
-	$(BIN)/pip install --quiet --dry-run --ignore-installed --report .venv/resolved.json $(TORCH) ".[dev]"
+lock: $(VENV)
+	$(BIN)/pip install --quiet --dry-run --ignore-installed --report .venv/resolved.json ".[dev]"
 	$(BIN)/python .ci/write_lock.py .venv/resolved.json requirements.lock
 
-$(READY): requirements.lock pyproject.toml | $(BIN)/python
+$(READY): requirements.lock pyproject.toml $(VENV)
 	@echo "Installing into .venv. On Linux this downloads about 3 GB, most of it for torch, and happens once."
 	$(BIN)/pip install --requirement requirements.lock
 	$(BIN)/pip install --quiet --no-deps --editable .
@@ -40,6 +39,6 @@ $(PEERS): $(READY)
 	$(BIN)/pip install --quiet --constraint requirements.lock --editable ".[bench]"
 	touch $@
 
-$(BIN)/python:
-	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+$(VENV): .python-version
+	@$(PYTHON) --version || { echo "Install Python $$(cat .python-version), or name it: make PYTHON=/path/to/python"; exit 1; }
+	$(PYTHON) -m venv --clear .venv

@@ -13,7 +13,7 @@ Bools = NDArray[np.bool_]
 
 def offsets(counts: Ints | Bools) -> Ints:
     """Where each run starts, and the last one ends, when runs of these lengths lie end to end."""
-    return np.concatenate(([0], np.cumsum(counts, dtype=np.int64)))
+    return np.cumulative_sum(counts, dtype=np.int64, include_initial=True)
 
 
 def spans(starts: Ints, chosen: Ints) -> Ints:

@@ -4,14 +4,11 @@ import threading
 from collections import ChainMap
 from collections.abc import Callable, Hashable
 from dataclasses import fields, is_dataclass
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 import xxhash
 from cachetools import LRUCache, cached
-
-Parameters = ParamSpec("Parameters")
-Value = TypeVar("Value")
 
 MAX_BYTES = 1 << 30
 _SMALL_BYTES = 1 << 20
@@ -38,7 +35,7 @@ _values = _Shelves(MAX_BYTES)
 _turns = threading.Condition()  # a second tab waits for the first one's answer
 
 
-def stage(function: Callable[Parameters, Value]) -> Callable[Parameters, Value]:
+def stage[**Parameters, Value](function: Callable[Parameters, Value]) -> Callable[Parameters, Value]:
     """Remember a pure function's results.
 
     Pass a stage only the settings it reads, so that other changes reuse it. A log or an array is keyed by

@@ -4,7 +4,7 @@
 class DetectcoreError(Exception):
     """The text names the cause and the remedy, in one line."""
 
-    def about(self, subject: str) -> "DetectcoreError":
+    def about(self, subject: str) -> DetectcoreError:
         """The same error, saying first which of several files it concerns."""
         self.args = (f"{subject}: {self}",)
         return self

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import pairwise
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 from numba import njit
@@ -18,11 +18,8 @@ from numpy.typing import NDArray
 from detectcore.arrays import Floats, Ints
 from detectcore.progress import report
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-Value = TypeVar("Value")
 
-
-def kernel(function: Function) -> Function:
+def kernel[Function: Callable[..., Any]](function: Function) -> Function:
     """Compile once and cache on disk. The cache misses edits in other files, so keep callees beside it."""
     compiled = njit(nogil=True, error_model="numpy")(function)
     with suppress(RuntimeError):  # no folder is writable, so each process compiles for itself
@@ -37,7 +34,7 @@ def balanced_chunks(work: Ints | Floats, pieces: int = 16) -> list[tuple[int, in
     return list(pairwise(sorted({0, *map(int, cuts), len(work)}))) or [(0, 0)]
 
 
-def map_chunks(
+def map_chunks[Value](
     function: Callable[[int, int], Value], chunks: Sequence[tuple[int, int]], step: str
 ) -> list[Value]:
     """Call `function(start, stop)` for each chunk on all cores, reporting progress as `step`."""
@@ -53,6 +50,8 @@ def map_chunks(
         pool.shutdown(cancel_futures=True)
 
 
-def map_each(function: Callable[[Any], Value], parts: Sequence[Any] | NDArray[Any], step: str) -> list[Value]:
+def map_each[Value](
+    function: Callable[[Any], Value], parts: Sequence[Any] | NDArray[Any], step: str
+) -> list[Value]:
     """`map_chunks` for work that is already in parts, such as NumPy and Arrow calls on columns."""
     return map_chunks(lambda at, _: function(parts[at]), list(pairwise(range(len(parts) + 1))), step)

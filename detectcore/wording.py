@@ -3,16 +3,17 @@
 import math
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
+from typing import SupportsFloat
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
-def counted(count: float, noun: str) -> str:
+def counted(count: SupportsFloat, noun: str) -> str:
     """
     >>> counted(1, "item"), counted(1200, "item")
     ('1 item', '1,200 items')
     """
-    return f"{count:,.0f} {noun}{'' if round(count) == 1 else 's'}"
+    return f"{count:,.0f} {noun}{'' if round(float(count)) == 1 else 's'}"
 
 
 def about(expected: float) -> str:
@@ -25,12 +26,12 @@ def about(expected: float) -> str:
     return f"about {expected:,.{0 if expected >= 3 else 1}f}"
 
 
-def day(seconds: float) -> str:
+def day(seconds: SupportsFloat) -> str:
     moment = _EPOCH + timedelta(seconds=float(seconds))
     return f"{moment.day} {moment:%b %Y}"
 
 
-def period(start: float, end: float, months: bool = False) -> str:
+def period(start: SupportsFloat, end: SupportsFloat, months: bool = False) -> str:
     """
     >>> period(0, 3600), period(0, 86400)
     ('on 1 Jan 1970', 'between 1 Jan 1970 and 2 Jan 1970')

@@ -117,7 +117,7 @@ class _People:
 
     def emails(self) -> Detail:
         count, random = self.count, self.random
-        rare = values.rare_domains(count // 40 + self.office.max() + 3, random)
+        rare = values.rare_domains(count // 40 + int(self.office.max()) + 3, random)
         domain = len(rare) + random.choice(len(_PROVIDERS), count, p=_PROVIDER_SHARES)
         own = self._some(0.07, count)[self.household]
         domain[own] = len(rare) - 1 - self._skewed(count // 40 + 1, count)[self.household[own]]

@@ -78,7 +78,7 @@ def subset(log: RatingLog, kept: Bools | Ints) -> RatingLog:
     )
 
 
-def _with_newcomers(ids: "pd.Index[str]", codes: Ints, random: Generator) -> tuple["pd.Index[str]", Ints]:
+def _with_newcomers(ids: pd.Index[str], codes: Ints, random: Generator) -> tuple[pd.Index[str], Ints]:
     count = int(codes.max(initial=0)) + 1 - len(ids)
     if count <= 0:
         return ids, np.arange(len(ids))

@@ -27,14 +27,14 @@ def fillers(
     if not len(pool):
         pool = targets  # the caller drops them
     needed = counts.max() if model in SINGLE_MODELS else counts.sum()
-    pool = habits.on_sale(pool, times.min(), int(needed))
+    pool = habits.on_sale(pool, float(times.min()), int(needed))
     if model == "goat":
         items, stars = goat_fillers(log, pool, counts, random)
         return items, habits.written(stars, random)
     if model in SINGLE_MODELS:
         items = np.concatenate([_distinct(pool, count, random) for count in counts])
     else:
-        items = _distinct(pool, counts.sum(), random)
+        items = _distinct(pool, int(counts.sum()), random)
 
     if model == "love-hate":
         return items, np.full(len(items), habits.extreme(-side))

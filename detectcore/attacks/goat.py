@@ -67,7 +67,7 @@ def _trained_generator(log: RatingLog) -> tuple[Floats, ...]:
 
     random, generator = np.random.default_rng(0), torch.Generator().manual_seed(0)
 
-    def layers(*shapes: tuple[int, int]) -> list["Tensor"]:  # the last row of each is its bias
+    def layers(*shapes: tuple[int, int]) -> list[Tensor]:  # the last row of each is its bias
         return [
             (0.3 * torch.randn(rows + 1, columns, generator=generator)).requires_grad_()
             for rows, columns in shapes
@@ -77,7 +77,7 @@ def _trained_generator(log: RatingLog) -> tuple[Floats, ...]:
     critic = layers((2, _HIDDEN), (_HIDDEN, _HIDDEN), (_HIDDEN, 1))
     writer_steps, critic_steps = torch.optim.RMSprop(writer, lr=0.003), torch.optim.RMSprop(critic, lr=0.01)
 
-    def batch() -> tuple["Tensor", "Tensor", "Tensor"]:
+    def batch() -> tuple[Tensor, Tensor, Tensor]:
         """Item means, some real users' ratings of those items, and the generator's."""
         users = log.user[random.integers(len(log), size=(_PROFILES, 1))].repeat(_RATINGS_EACH, axis=1)
         chosen = _any_rating_by(log, users, random)[..., None]
@@ -86,7 +86,7 @@ def _trained_generator(log: RatingLog) -> tuple[Floats, ...]:
         noise = torch.randn(taste.shape, generator=generator)
         return means, real, _generate(writer, torch.cat([means, taste, noise], -1))
 
-    def realism(means: "Tensor", ratings: "Tensor") -> "Tensor":
+    def realism(means: Tensor, ratings: Tensor) -> Tensor:
         profiles = _layer(critic[0], torch.cat([means, ratings - means], -1)).relu().mean(1)
         return _layer(critic[2], _layer(critic[1], profiles).relu()).mean()
 
@@ -106,10 +106,10 @@ def _trained_generator(log: RatingLog) -> tuple[Floats, ...]:
     return tuple(layer.detach().numpy() for layer in writer)
 
 
-def _generate(weights: Sequence["Tensor"], inputs: "Tensor") -> "Tensor":
+def _generate(weights: Sequence[Tensor], inputs: Tensor) -> Tensor:
     """Stars less 3. The first input is the item's mean, less 3 too."""
     return (inputs[..., :1] + _layer(weights[1], _layer(weights[0], inputs).tanh())).clamp(-2, 2)
 
 
-def _layer(weights: "Tensor", inputs: "Tensor") -> "Tensor":
+def _layer(weights: Tensor, inputs: Tensor) -> Tensor:
     return inputs @ weights[:-1] + weights[-1]

@@ -92,7 +92,7 @@ class _Catalogue:
     """[genre, day + 1]: where the part of the urn on sale that day ends. [genre, 0]: its start."""
 
     @classmethod
-    def drawn(cls, n_items: int, days: int, random: Generator) -> "_Catalogue":
+    def drawn(cls, n_items: int, days: int, random: Generator) -> _Catalogue:
         genres = min(_GENRES, n_items // 20 + 1)
         genre = random.integers(genres, size=n_items)
         release = random.integers(days, size=n_items) * (random.random(n_items) > _OLD_STOCK)
@@ -202,7 +202,7 @@ def _times(user: Ints, counts: Ints, days: int, random: Generator) -> tuple[Ints
     return day[session], START + np.floor(np.minimum(seconds, days * DAY - 1))
 
 
-def _ids(prefix: str, count: int, random: Generator) -> "pd.Index[str]":
+def _ids(prefix: str, count: int, random: Generator) -> pd.Index[str]:
     """Ascending numbers of one width, with gaps in which planted accounts can hide."""
     floor = 10 ** len(str(count))
     gap = 9 * floor // count

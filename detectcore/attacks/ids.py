@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.random import Generator
 
 
-def unused_ids(ids: "pd.Index[str]", count: int, random: Generator) -> list[str]:
+def unused_ids(ids: pd.Index[str], count: int, random: Generator) -> list[str]:
     examples = list(ids.take(random.integers(len(ids), size=2000)))
     found = ids[:0]
     for tries in (2 * count + 10, 10 * count):

@@ -46,7 +46,7 @@ SHARING = {
 LOOKALIKES |= SHARING
 
 
-def with_lookalikes(log: "RatingLog", names: Iterable[str] | None = None, seed: int = 0) -> "RatingLog":
+def with_lookalikes(log: RatingLog, names: Iterable[str] | None = None, seed: int = 0) -> RatingLog:
     """A copy of the log with these patterns in it. Repeat a name for several.
 
     By default all of them, but those in SHARING only if the log has optional columns.

@@ -55,7 +55,7 @@ class Planted:
         """For each user code of `log`."""
         return np.bincount(self.log.user_codes(self.attackers), minlength=self.log.n_users) > 0
 
-    def lifts(self, by: str = SELLER) -> "pd.Series[float]":
+    def lifts(self, by: str = SELLER) -> pd.Series[float]:
         """For each "seller" or "item" that attackers rated: the stars that they added to its mean.
 
         NaN where nobody else rated it.

@@ -40,7 +40,7 @@ class Case(Group):
         start, end = self.period(self.log)
         return None if np.isnan(start) else (start, end)
 
-    def only(self, ratings: Ints) -> "Case":
+    def only(self, ratings: Ints) -> Case:
         """The part of the case that these of its ratings make, with the whole case's evidence."""
         members, targets = np.unique(self.log.user[ratings]), np.unique(self.log.item[ratings])
         return replace(self, members=members, targets=targets, ratings=ratings)
@@ -91,7 +91,7 @@ def selection(log: RatingLog, ratings: Ints, reason: str) -> Case:
     return Case(members, targets, side, ratings, np.nan, reason, log, SELECTION)
 
 
-def code_of(ids: "pd.Index[str]", name: str) -> int | None:
+def code_of(ids: pd.Index[str], name: str) -> int | None:
     """One id's code. Ids are sorted, so a binary search spares a pass over millions of them."""
     place = bisect_left(ids, name)
     return place if place < len(ids) and ids[place] == name else None

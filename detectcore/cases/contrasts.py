@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+import scipy  # its statistics load when first used
 
 from detectcore import wording
 from detectcore.arrays import Bools, Ints
@@ -137,7 +137,7 @@ def _of_details(log: RatingLog, ours: Ints, others: Ints) -> list[Contrast | Non
     return found
 
 
-def _is_prose(values: "pd.Series[str]") -> bool:
+def _is_prose(values: pd.Series[str]) -> bool:
     """Whether a column holds people's writing rather than codes or categories."""
     written = values[values != ""]
     return len(written) > 0 and written.str.count(_WORD_BREAK).mean() >= 2.5
@@ -161,7 +161,7 @@ def _of_accounts(log: RatingLog, positions: Ints, here: Bools) -> list[Contrast 
     return found
 
 
-def _of_column(name: str, values: "pd.Series[str]", here: Bools, prose: bool) -> list[Contrast | None]:
+def _of_column(name: str, values: pd.Series[str], here: Bools, prose: bool) -> list[Contrast | None]:
     empty = (values == "").to_numpy()
     if prose:
         length = values.str.len().astype(float).where(~empty)
@@ -175,7 +175,7 @@ def _of_column(name: str, values: "pd.Series[str]", here: Bools, prose: bool) ->
     return [max(found, key=lambda contrast: contrast.gap if contrast else 0)]
 
 
-def _echoes_item_or_time(log: RatingLog, positions: Ints, values: "pd.Series[str]", here: Bools) -> bool:
+def _echoes_item_or_time(log: RatingLog, positions: Ints, values: pd.Series[str], here: Bools) -> bool:
     """A product's title, a second date or a running number would differ for any burst, and says nothing."""
     items = log.item[positions]
     # An item that only the case rated shows no variety either, if its texts are all pasted.
@@ -194,34 +194,34 @@ def _echoes_item_or_time(log: RatingLog, positions: Ints, values: "pd.Series[str
 def _share(what: str, holds: Bools, here: Bools) -> Contrast | None:
     ours, theirs = holds[here], holds[~here]
     gap = float(ours.mean() - theirs.mean())
-    chance = stats.hypergeom.sf(ours.sum() - 1, len(holds), holds.sum(), len(ours))  # Fisher's exact test
+    chance = scipy.stats.hypergeom.sf(ours.sum() - 1, len(holds), holds.sum(), len(ours))  # Fisher's test
     if gap < _LEAST_GAP or chance > _CHANCE:
         return None
     return Contrast(what, f"{ours.mean():.0%}", f"{theirs.mean():.0%}", gap)
 
 
-def _median(what: str, numbers: "pd.Series[float]", here: Bools) -> Contrast | None:
+def _median(what: str, numbers: pd.Series[float], here: Bools) -> Contrast | None:
     ours, theirs = numbers[here].dropna(), numbers[~here].dropna()
     if ours.empty or theirs.empty or ours.median() == theirs.median():
         return None
-    test = stats.mannwhitneyu(ours, theirs, method="asymptotic")
+    test = scipy.stats.mannwhitneyu(ours, theirs, method="asymptotic")
     gap = float(abs(2 * test.statistic / (len(ours) * len(theirs)) - 1))
     if gap < _LEAST_GAP or test.pvalue > _CHANCE:
         return None
     return Contrast(f"{what} (median)", f"{ours.median():,.10g}", f"{theirs.median():,.10g}", gap)
 
 
-def _spelling(texts: "pd.Series[str]") -> "pd.Series[str]":
+def _spelling(texts: pd.Series[str]) -> pd.Series[str]:
     return texts.str.lower().str.replace(r"\s+", " ", regex=True).str.strip().rename("spelling")
 
 
-def _stock_phrases(others: "pd.Series[str]", users: Ints) -> "pd.Index[str]":
+def _stock_phrases(others: pd.Series[str], users: Ints) -> pd.Index[str]:
     """What several of the other customers wrote too."""
     accounts = pd.Series(users, others.index).groupby(_spelling(others)).nunique()
     return accounts.index[accounts >= max(3, _STOCK_SHARE * len(others))]
 
 
-def _copies(column: str, values: "pd.Series[str]", users: Ints, batch: int, stock: "pd.Index[str]") -> Copies:
+def _copies(column: str, values: pd.Series[str], users: Ints, batch: int, stock: pd.Index[str]) -> Copies:
     """Texts are compared within batches of this size, since a larger pile holds more matches by chance."""
     texts = pd.DataFrame({"text": values, "user": users})[values != ""]
     spelling = _spelling(texts["text"])

@@ -43,7 +43,7 @@ def columns_to_click(log: RatingLog) -> dict[str, str]:
     return {column_of(log, role): kind for role, kind in kinds.items() if role in log.details}
 
 
-def seller_names(log: RatingLog) -> dict[str, "pd.Index[str]"]:
+def seller_names(log: RatingLog) -> dict[str, pd.Index[str]]:
     """By their kind; empty for a log without sellers."""
     sellers = log.details.get(SELLER)
     return {} if sellers is None else {SELLER: pd.Index(sellers.values.to_pandas(), dtype="str")}

@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
-from scipy.stats import hypergeom
+import scipy  # its statistics load when first used
 
 from detectcore.arrays import Ints
 from detectcore.errors import DetectcoreError
@@ -73,10 +73,12 @@ def estimate_of(answers: Sequence[bool | None], population: int) -> Estimate:
     size, attackers, unsure = len(answers), answers.count(True), answers.count(None)
     counts = range(population + 1)
     low = bisect_left(
-        counts, True, key=lambda real: hypergeom.sf(attackers - 1, population, real, size) > _TAIL
+        counts, True, key=lambda real: scipy.stats.hypergeom.sf(attackers - 1, population, real, size) > _TAIL
     )
     high = bisect_left(
-        counts, True, key=lambda real: hypergeom.cdf(attackers + unsure, population, real, size) <= _TAIL
+        counts,
+        True,
+        key=lambda real: scipy.stats.hypergeom.cdf(attackers + unsure, population, real, size) <= _TAIL,
     )
     return Estimate(attackers, answers.count(False), unsure, low / population, (high - 1) / population)
 

@@ -80,7 +80,7 @@ def timelines(findings: Findings, names: Sequence[str], subject: str) -> list[Fl
     return list(np.histogram2d(row, log.time[ratings], (len(names), _BARS), bounds, weights=chance)[0])
 
 
-def _names(log: RatingLog, subject: str, ratings: Ints) -> "pd.Index[str]":
+def _names(log: RatingLog, subject: str, ratings: Ints) -> pd.Index[str]:
     if subject == ITEM:
         return log.items.take(log.item[ratings])
     return pd.Index(

@@ -57,20 +57,20 @@ def input_paths(arguments: Namespace) -> list[str | Path | None]:
 
 @dataclass(frozen=True)
 class Analysis:
-    log: "RatingLog"
+    log: RatingLog
     method: str
     labels: Mapping[str, bool]
     settings: Settings
     seed: int
-    workspace: "Workspace | None" = None
-    files: "Files" = ()
-    passing: "Casebook | None" = None
+    workspace: Workspace | None = None
+    files: Files = ()
+    passing: Casebook | None = None
     """The workspace's cases, where options overrule its own choices: such a run stores nothing."""
     idle_settings: tuple[str, ...] = ()
     """Those given on the command line that the method does not read."""
 
     @classmethod
-    def described_by(cls, arguments: Namespace) -> "Analysis":
+    def described_by(cls, arguments: Namespace) -> Analysis:
         """Options go on top of a workspace's own choices, for this run only."""
         if (arguments.log is None) == (arguments.workspace is None):
             raise DetectcoreError("Give either a log file or --workspace NAME.")
@@ -108,7 +108,7 @@ class Analysis:
         idle = tuple(name for name in changed if name not in METHODS[analysis.method].settings)
         return replace(analysis, idle_settings=idle)
 
-    def findings(self) -> "Findings":
+    def findings(self) -> Findings:
         from detectcore.cases.findings import Findings
         from detectcore.methods.run import detect
         from detectcore.workspace.stored_run import result_of

@@ -49,7 +49,7 @@ def detected_on_cluster(arguments: Namespace) -> Namespace:
     return Namespace(**rest | ReadOptions().keywords() | {"log": None, "workspace": workspace.id, "seed": 0})
 
 
-def updated_on_cluster(arguments: Namespace) -> "Update":
+def updated_on_cluster(arguments: Namespace) -> Update:
     if len(arguments.files) != 1 or arguments.query or arguments.database:
         raise DetectcoreError(
             "With --cluster, give the one folder that holds the whole log, old files and new."
@@ -57,7 +57,7 @@ def updated_on_cluster(arguments: Namespace) -> "Update":
     return _saved(arguments, arguments.files[0], arguments.workspace)
 
 
-def _saved(arguments: Namespace, folder: str, workspace: str, **choices: Any) -> "Update":
+def _saved(arguments: Namespace, folder: str, workspace: str, **choices: Any) -> Update:
     from detectcore.cluster.run import Job, saved
 
     reading = read_options(arguments), given_tables(arguments)

@@ -81,7 +81,7 @@ def _write_actions(arguments: Namespace) -> None:
     note(f"{wording.counted(len(actions), 'action')}{last}.")
 
 
-def _chosen_ratings(findings: "Findings", options: Mapping[str, Any]) -> "Ints | None":
+def _chosen_ratings(findings: Findings, options: Mapping[str, Any]) -> Ints | None:
     from detectcore.cases.case import incident_cases
     from detectcore.cases.record import case_id
 

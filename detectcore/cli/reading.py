@@ -52,7 +52,7 @@ def add_reading_options(parser: ArgumentParser) -> None:
     group.add_argument("--ignore-times", action="store_true", help="read the log as if it had no times")
 
 
-def read_options(arguments: Namespace) -> "ReadOptions":
+def read_options(arguments: Namespace) -> ReadOptions:
     from detectcore.reading.options import ReadOptions
 
     return ReadOptions(**{name: getattr(arguments, name) for name in ReadOptions().keywords()})
@@ -63,7 +63,7 @@ def given_tables(arguments: Namespace) -> dict[str, str]:
     return {kind: path for kind in ("accounts", "items") if (path := getattr(arguments, f"{kind}_table"))}
 
 
-def read_given_log(arguments: Namespace) -> "RatingLog":
+def read_given_log(arguments: Namespace) -> RatingLog:
     from detectcore.reading.reader import read_log
 
     return read_log(
@@ -74,7 +74,7 @@ def read_given_log(arguments: Namespace) -> "RatingLog":
     )
 
 
-def reading_notes(log: "RatingLog") -> list[str]:
+def reading_notes(log: RatingLog) -> list[str]:
     """What the reader assumed or left out."""
     if log.source is None:
         return []

@@ -141,7 +141,7 @@ def run(arguments: Namespace) -> None:
     )
 
 
-def _simulated(arguments: Namespace) -> tuple["pa.Table", "pa.Table", list[str]]:
+def _simulated(arguments: Namespace) -> tuple[pa.Table, pa.Table, list[str]]:
     from detectcore.attacks.columns import with_columns
     from detectcore.attacks.lookalikes import with_lookalikes
     from detectcore.attacks.plant import plant
@@ -160,7 +160,7 @@ def _simulated(arguments: Namespace) -> tuple["pa.Table", "pa.Table", list[str]]
     return *tables, [*notes, *_planting_notes(planted)]
 
 
-def _planting_notes(planted: "Planted") -> list[str]:
+def _planting_notes(planted: Planted) -> list[str]:
     from detectcore.log.details import LINK
 
     links = [role.removeprefix(LINK) for role in planted.log.details if role.startswith(LINK)]
@@ -172,7 +172,7 @@ def _planting_notes(planted: "Planted") -> list[str]:
     ]
 
 
-def _honest(arguments: Namespace) -> "RatingLog":
+def _honest(arguments: Namespace) -> RatingLog:
     from detectcore.attacks.honest import honest_log
 
     changes = _honest_changes(arguments)
@@ -198,7 +198,7 @@ def _attack_changes(arguments: Namespace) -> dict[str, Any]:
     return changes | ({"targets": tuple(arguments.target)} if "target" in arguments else {})
 
 
-def _write_parquet(table: "pa.Table", stream: IO[bytes]) -> None:
+def _write_parquet(table: pa.Table, stream: IO[bytes]) -> None:
     import pyarrow as pa
     import pyarrow.parquet
 

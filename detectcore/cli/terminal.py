@@ -65,7 +65,7 @@ def print_rows(rows: Sequence[Sequence[object]]) -> None:
     cells = [[printable(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+        print("  ".join(map(str.ljust, row, widths, strict=True)).rstrip())
 
 
 def check_output(path: str | None, keep: Iterable[str | Path | None], also: str = "") -> None:

@@ -69,7 +69,7 @@ def run(arguments: Namespace) -> None:
     print_update(done)
 
 
-def print_update(done: "Update") -> None:
+def print_update(done: Update) -> None:
     print_rows([[line] for line in (*_log_lines(done), *done.changes.lines())])
     # A year of files would bury this week's notes under the earlier ones'.
     earlier = tuple(f"{file.name}: " for file in done.workspace.files if file not in done.added)
@@ -81,7 +81,7 @@ def print_update(done: "Update") -> None:
     )
 
 
-def _queried(arguments: Namespace) -> "pa.Table | None":
+def _queried(arguments: Namespace) -> pa.Table | None:
     if arguments.query is None and arguments.database is None:
         return None
     address = arguments.database or os.environ.get(_ADDRESS)
@@ -93,7 +93,7 @@ def _queried(arguments: Namespace) -> "pa.Table | None":
     return query_table(address, arguments.query)
 
 
-def _log_lines(done: "Update") -> Iterator[str]:
+def _log_lines(done: Update) -> Iterator[str]:
     log, workspace = done.result.log, done.workspace
     if done.is_new:
         yield f"Made the workspace {workspace.name} ({workspace.id})."

@@ -25,14 +25,14 @@ class Background(NamedTuple):
     """Account keys."""
 
 
-def loads(frame: pd.DataFrame, items: Ints) -> "pd.Series[int]":
+def loads(frame: pd.DataFrame, items: Ints) -> pd.Series[int]:
     """For all ratings of some accounts: how many ratings the raters of each of these items have in all."""
     history = frame.groupby("user")["item"].transform("size")
     wanted = frame["item"].isin(items)
     return history[wanted].groupby(frame["item"][wanted].to_numpy()).sum()
 
 
-def plan(ties: Ints, load: "pd.Series[int]", room: int) -> pd.DataFrame:
+def plan(ties: Ints, load: pd.Series[int], room: int) -> pd.DataFrame:
     """For each item of `ties`, in the index: its batch of at most `room` ratings and its share of raters.
 
     Tied items stay together where they fit. An item too large for that has a sample of its raters.

@@ -50,7 +50,7 @@ def dask_setup(server: Scheduler | Worker) -> None:
 
 
 @contextmanager
-def connected(cluster: "str | Client") -> Iterator[Client]:
+def connected(cluster: str | Client) -> Iterator[Client]:
     """A client that was given stays open."""
     report("Reaching the workers")
     with ExitStack() as stack:

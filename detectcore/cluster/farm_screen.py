@@ -21,7 +21,7 @@ def has_traces(roles: Iterable[str]) -> bool:
     return bool(set(roles) - {SELLER, VERIFIED})
 
 
-def with_subjects(frame: pd.DataFrame, giants: "pd.Index[str]") -> pd.DataFrame:
+def with_subjects(frame: pd.DataFrame, giants: pd.Index[str]) -> pd.DataFrame:
     """With a key for each rating's seller; for its item, where that is unknown or too large for one part."""
     if SELLER not in frame:
         return frame.assign(subject=item_keys(frame["item"]))

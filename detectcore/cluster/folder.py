@@ -33,7 +33,7 @@ class Contents(NamedTuple):
     roles: tuple[str, ...]
     bytes: float
     """Of its ratings as a frame, with ids and optional columns."""
-    largest_sellers: "pd.Series[float]"
+    largest_sellers: pd.Series[float]
     """About how many of its ratings each has."""
 
 

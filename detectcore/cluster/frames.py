@@ -17,13 +17,13 @@ _NOT_TEXT = {SIGNUP: "float64", VERIFIED: "boolean"}
 _ITEM_BITS = 30  # so that two votes fit in one number
 
 
-def account_keys(ids: "pd.Index[str] | pd.Series[str]") -> Ints:
+def account_keys(ids: pd.Index[str] | pd.Series[str]) -> Ints:
     """A number from 0 up for each id, the same in every process and spread evenly."""
     text = pa.chunked_array(pa.array(ids, pa.large_string())).combine_chunks()
     return np.asarray(pd.util.hash_array(np.asarray(hashed(text))) >> np.uint64(1), dtype=np.int64)
 
 
-def item_keys(ids: "pd.Index[str] | pd.Series[str]") -> Ints:
+def item_keys(ids: pd.Index[str] | pd.Series[str]) -> Ints:
     """Two items with one key are screened as one and fetched together. They are judged under their ids."""
     return (account_keys(ids) % (1 << _ITEM_BITS)).astype(np.int32)
 
@@ -74,12 +74,12 @@ def log_of(frame: pd.DataFrame, scale: tuple[float, float]) -> RatingLog:
     return coded_log(_as_text(users), _as_text(items), user, item, rating, time, scale, details)
 
 
-def keys_of(ids: "pd.Index[str]") -> Ints:
+def keys_of(ids: pd.Index[str]) -> Ints:
     """The keys behind the ids of a log that was made from a keyed frame."""
     return np.asarray(pa.array(ids).cast(pa.int64()))
 
 
-def _as_text(ids: object) -> "pd.Index[str]":
+def _as_text(ids: object) -> pd.Index[str]:
     return pd.Index(pd.array(pa.array(ids).cast(pa.large_string()), dtype="str"))
 
 

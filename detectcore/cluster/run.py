@@ -27,7 +27,7 @@ Place = str | os.PathLike[str]
 
 def detect_on_cluster(
     folder: Place,
-    cluster: "str | Client" = "local",
+    cluster: str | Client = "local",
     method: str = DEFAULT.name,
     labels: Mapping[str, bool] | None = None,
     settings: Settings | None = None,
@@ -57,7 +57,7 @@ def detect_on_cluster(
 @dataclass(frozen=True)
 class Job:
     folder: Place
-    cluster: "str | Client"
+    cluster: str | Client
     method: str = DEFAULT.name
     options: ReadOptions = field(default_factory=ReadOptions)
     tables: Mapping[str, Place] = field(default_factory=dict)

@@ -49,12 +49,12 @@ def marked(frame: pd.DataFrame, scale: tuple[float, float]) -> tuple[pd.DataFram
     accounts, timeline = keys_of(log.users)[log.user], Timeline(log)
     surprise, one_sided = np.full(len(log), -1, dtype=np.float32), log.side != 0
     for counted in (one_sided, one_sided & (log.extreme | (log.side == NUKE))):
-        bursts = find_bursts(timeline.votes(counted))
+        bursts = find_bursts(votes := timeline.votes(counted))
         lifelong = (bursts.surprise == 0) & ((counted is one_sided) | (log.time is None))
         chosen = np.flatnonzero(lifelong | (bursts.surprise >= _LEAST_SURPRISE))
         size = (bursts.end - bursts.begin)[chosen]
         places = np.repeat(bursts.begin[chosen] - offsets(size)[:-1], size) + np.arange(size.sum())
-        ratings = timeline.by_vote[counted[timeline.by_vote]][places]
+        ratings = votes.vote_rating[places]
         drawn = lots(accounts[ratings]) * np.repeat(size, size) < _SAMPLE
         strength = np.repeat(bursts.surprise[chosen].astype(np.float32), size)
         np.maximum.at(surprise, ratings[drawn], strength[drawn])

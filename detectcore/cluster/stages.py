@@ -114,7 +114,7 @@ class Stages:
         found = [task(farm_screen.suspect_sellers, part, self.folder.scale) for part in parts]
         return list(chain(*self._computed("Looking for farms", found)))
 
-    def _loads(self, by_account: Sequence[Delayed], items: Ints) -> "pd.Series[int]":
+    def _loads(self, by_account: Sequence[Delayed], items: Ints) -> pd.Series[int]:
         wanted = delayed(items)
         parts = [task(batches.loads, part, wanted) for part in by_account]
         load: pd.Series[int] = pd.concat(self._computed("Planning the batches", parts))

@@ -21,7 +21,7 @@ def launch(
     log: str | Path | None = None,
     port: int | None = None,
     browser: bool = True,
-    options: "ReadOptions | None" = None,
+    options: ReadOptions | None = None,
     tables: Mapping[str, str] | None = None,
 ) -> None:
     """Serve the dashboard until interrupted. With `log`, a new tab opens that file's workspace."""
@@ -38,8 +38,8 @@ def launch(
 
 
 def workspace_for(
-    log: str | Path, options: "ReadOptions | None", tables: Mapping[str, str] | None = None
-) -> "Workspace":
+    log: str | Path, options: ReadOptions | None, tables: Mapping[str, str] | None = None
+) -> Workspace:
     """The latest one that holds just these files, read in this way if a way is given; or else a new one."""
     from detectcore.reading.options import ReadOptions
     from detectcore.workspace.files import file_digest, files_of, rating_files

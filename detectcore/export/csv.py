@@ -13,7 +13,7 @@ from detectcore.log.cells import Cells, as_text, guard
 _ROWS_AT_ONCE = 1 << 18
 
 
-def write_csv(table: "pd.DataFrame | pa.Table", stream: IO[bytes], as_written: Collection[str] = ()) -> None:
+def write_csv(table: pd.DataFrame | pa.Table, stream: IO[bytes], as_written: Collection[str] = ()) -> None:
     """Write a header and the rows. Lists are joined with "; ", and times are ISO 8601.
 
     `as_written` names columns of a file's own text, in which a cell such as -10 is a number.

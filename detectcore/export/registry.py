@@ -27,7 +27,7 @@ class Export:
     def mime(self) -> str:
         return _MIME[self.file_name.rpartition(".")[2]]
 
-    def write(self, findings: "Findings", stream: IO[bytes]) -> None:
+    def write(self, findings: Findings, stream: IO[bytes]) -> None:
         import_module("detectcore.export.writers").WRITERS[self.name](findings, stream)
 
 

@@ -98,7 +98,7 @@ def _packed(text: str) -> bytes:
     """Sixteen bytes, all zero for what is no address."""
     try:
         return inet_pton(AF_INET6, text if ":" in text else "::ffff:" + text)
-    except (OSError, ValueError):  # it may have a port, a zone, padding, or the proxies that follow it
+    except OSError, ValueError:  # it may have a port, a zone, padding, or the proxies that follow it
         text = text.strip()
     with suppress(OSError):
         if found := _IPV4.match(text):

@@ -28,7 +28,7 @@ def volume(log: RatingLog) -> tuple[str, pd.DataFrame]:
 
 
 @stage
-def rating_counts(log: RatingLog) -> "pd.Series[int]":
+def rating_counts(log: RatingLog) -> pd.Series[int]:
     """How often each rating was given, to one decimal."""
     return pd.Series(log.rating.round(1)).value_counts().sort_index()
 

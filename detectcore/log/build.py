@@ -12,8 +12,8 @@ from detectcore.log.model import RatingLog
 
 
 def coded_log(
-    users: "pd.Index[str]",
-    items: "pd.Index[str]",
+    users: pd.Index[str],
+    items: pd.Index[str],
     user: Ints,
     item: Ints,
     rating: Floats,
@@ -31,8 +31,8 @@ def coded_log(
 
 
 def coded_log_with_repeats(
-    users: "pd.Index[str]",
-    items: "pd.Index[str]",
+    users: pd.Index[str],
+    items: pd.Index[str],
     user: Ints,
     item: Ints,
     rating: Floats,

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from detectcore.arrays import Ints
-from detectcore.kernels import Value, kernel, map_chunks
+from detectcore.kernels import kernel, map_chunks
 from detectcore.log.details import taken
 
 WORD = 12
@@ -54,7 +54,9 @@ def hashed(texts: pa.Array) -> pa.Array:
     return pa.array(_hash(*_bytes(texts)), mask=np.asarray(texts.is_null()))
 
 
-def map_blocks(function: Callable[[int, pa.Array], Value], texts: pa.ChunkedArray, step: str) -> list[Value]:
+def map_blocks[Value](
+    function: Callable[[int, pa.Array], Value], texts: pa.ChunkedArray, step: str
+) -> list[Value]:
     """Call `function(first, block)` on all cores for a few thousand texts at a time, from number `first`."""
     blocks: dict[int, pa.Array] = {}
     first = 0

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 import xxhash
 from scipy import sparse
 
-from detectcore.arrays import Bools, Floats, Ints, mean_by, offsets, spans
+from detectcore.arrays import Bools, Floats, Ints, mean_by, offsets, sorted_by, spans
 from detectcore.log.details import Detail
 from detectcore.log.source import Source
 
@@ -34,8 +34,8 @@ class RatingLog:
     *position* is its place in the arrays `user`, `item`, `rating`, `time` and `row`.
     """
 
-    users: "pd.Index[str]"
-    items: "pd.Index[str]"
+    users: pd.Index[str]
+    items: pd.Index[str]
     user: Ints
     item: Ints
     rating: Floats
@@ -156,7 +156,32 @@ class RatingLog:
         """Positions ordered by item and then user."""
         return np.asarray(self.matrix(np.arange(len(self), dtype=np.int32)).tocsc().data)
 
-    def matrix(self, values: Floats | Ints) -> "sparse.csr_array[Any]":
+    @cached_property
+    def by_item_and_time(self) -> Ints:
+        """As `by_item`, but by time before user."""
+        if self.time is None or self.period is None:
+            return self.by_item
+        # Sorting numbers that end in their position is several times quicker than argsort.
+        bits, (first, last) = len(self).bit_length(), self.period
+        keys = np.empty(len(self), dtype=np.int64)
+        np.multiply(self.time - first, 2.0 ** (62 - bits) / max(last - first, DAY), keys, casting="unsafe")
+        keys <<= bits
+        keys |= np.arange(len(self), dtype=np.int32)
+        keys.sort()
+        keys &= 2**bits - 1
+        return sorted_by(keys.astype(np.int32), self.item, self.n_items)
+
+    @cached_property
+    def vote_start(self) -> Ints:
+        """The ratings with vote v are at positions `by_vote[vote_start[v] : vote_start[v + 1]]`."""
+        return offsets(np.bincount(self.vote, minlength=3 * self.n_items))
+
+    @cached_property
+    def by_vote(self) -> Ints:
+        """Positions ordered by vote, time and user."""
+        return sorted_by(self.by_item_and_time, self.vote, 3 * self.n_items)
+
+    def matrix(self, values: Floats | Ints) -> sparse.csr_array[Any]:
         """A users × items sparse array with one of `values` for each rating."""
         starts = self.user_start.astype(np.int32)  # or SciPy widens, and so copies, the item codes
         return sparse.csr_array((values, self.item, starts), shape=(self.n_users, self.n_items))
@@ -209,12 +234,12 @@ def timestamps(seconds: Floats | list[float]) -> pd.DatetimeIndex:
     return pd.DatetimeIndex(np.rint(np.multiply(seconds, 1e6)).astype("datetime64[us]"), tz="UTC")
 
 
-def _arrow_text(ids: "pd.Index[str]") -> pa.Array:
+def _arrow_text(ids: pd.Index[str]) -> pa.Array:
     # Concatenating makes one compact buffer, even of a sliced or chunked index.
     return pa.concat_arrays(pa.chunked_array(pa.array(ids, pa.large_string())).chunks)
 
 
-def _codes(known: "pd.Index[str]", ids: Iterable[str]) -> Ints:
+def _codes(known: pd.Index[str], ids: Iterable[str]) -> Ints:
     wanted = pa.array(list(ids), pa.large_string())
     # Hashing the few wanted ids is far quicker than hashing millions of known ones.
     text = pa.array(known, pa.large_string())

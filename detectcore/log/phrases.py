@@ -36,7 +36,7 @@ class _Found(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Phrases:
-    matrix: "sparse.csr_array[Any]"
+    matrix: sparse.csr_array[Any]
     """Ratings × phrases: 1 where the rating's text has the phrase."""
     in_log: Ints
     """How many ratings of the whole log have each phrase. Phrases share counters, so it is never too low but

@@ -106,7 +106,7 @@ def _no_ring(log: RatingLog, mirrors: pd.DataFrame) -> Bools:
     whole_log = max(_LASTING_SHARE * (last - first), _LEAST_LASTING)
     lasting = np.minimum(np.where(mirrors["varied"], _LASTING, _LASTING_UNANIMOUS), whole_log)
     sure: Bools = divided | (mirrors["span"].to_numpy() >= lasting)
-    if sure.sum() < max(_HABIT, np.sum(~sure)):
+    if sure.sum() < max(_HABIT, int(np.sum(~sure))):
         return sure
     # Such a site has young, well-liked twins too. People do not post twice in a second, but do in a day.
     usual = np.where(high > low, np.mean(log.side == PUSH), np.mean(log.side == NUKE))

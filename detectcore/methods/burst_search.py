@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from detectcore.arrays import Bools, Floats, Ints, offsets, sorted_by
+from detectcore.arrays import Bools, Floats, Ints, offsets
 from detectcore.kernels import balanced_chunks, kernel, map_chunks
 from detectcore.log.model import DAY, NUKE, PUSH, RatingLog
 
@@ -49,8 +49,7 @@ def timeline_of(log: RatingLog) -> Timeline:
     # Rounded, since months differ in length and summer time moves midnight.
     step = ((time - time.min()) / seconds + 0.5).astype(np.int32)
     traffic = offsets(np.bincount(step))
-    by_time = sorted_by(np.arange(len(log), dtype=np.int32), step, len(traffic))
-    position = sorted_by(by_time, log.item, log.n_items)
+    position = log.by_item_and_time
     return Timeline(position, step[position], log.side[position], log.item_start, traffic, seconds)
 
 

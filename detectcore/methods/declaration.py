@@ -27,7 +27,7 @@ class Method:
     """What it means by its influential accounts, if its module lists them with `influential(task)`."""
     label_advice: str = ""
     """Which labels train nothing, if its module lists those accounts with `idle_labels(task)`."""
-    labels_from: "Method | None" = None
+    labels_from: Method | None = None
     """In experiments, it gets the labels that this other method asks for."""
     seeded: bool = False
     """Its paper starts it from known attackers, so the Lab also runs it that way."""

@@ -153,7 +153,7 @@ def _explanations(found: pd.DataFrame) -> NDArray[np.str_]:
     return np.select(list(fits.values()), np.array(list(fits)), "")
 
 
-def _worth_listing(log: RatingLog, found: pd.DataFrame) -> "pd.Series[bool]":
+def _worth_listing(log: RatingLog, found: pd.DataFrame) -> pd.Series[bool]:
     """Items rise and fall over months all the time, and on some sites each opens with a rush."""
     explained = found["explanation"] != ""
     brief = explained & ~found["lasting"]

@@ -168,7 +168,9 @@ def _written(scan: Scan, names: list[str], rating: str, rows: Ints | None) -> li
             return (unguard(text) if scan.sheet.from_spreadsheet else text).cast(pa.large_string())
         return column
 
-    return scan.again(rows, lambda table: pa.table(list(map(cells, table.columns, names)), names))
+    return scan.again(
+        rows, lambda table: pa.table(list(map(cells, table.columns, names, strict=True)), names)
+    )
 
 
 def _table(loaders: list[Any], starts: list[int], rows: Ints | None = None) -> pa.Table:

@@ -33,7 +33,7 @@ class Content:
     def repeats(self) -> bool:
         return self.variety < len(self.text)
 
-    def decides(self, other: "Content") -> bool:
+    def decides(self, other: Content) -> bool:
         """Whether each value here goes with one value there, as a book does with its author."""
         pairs = set(zip(self.cells.to_pylist(), other.cells.to_pylist(), strict=True))
         return len(pairs) == len(pc.unique(self.cells))

@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
-from typing import TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -23,7 +22,6 @@ from detectcore.reading.workbooks import workbook_sheets
 
 Readable = files.File | pd.DataFrame
 Sheets = Iterator[tuple[str, Sheet | DetectcoreError]]
-Value = TypeVar("Value")
 
 _MAX_PARTS = 30
 _JSON_START = re.compile(rb'\s*(?:(?://|```).*\s+)*(\{\s*["}]|\[\s*[\[{\]])')
@@ -40,7 +38,9 @@ def read_sheets(source: Readable, encoding: str | None = None) -> Sheets:
     return sheets_in(files.bytes_of(source), encoding)
 
 
-def tried(sheets: Sheets, read: Callable[[Sheet], Value]) -> tuple[dict[str, Value], list[DetectcoreError]]:
+def tried[Value](
+    sheets: Sheets, read: Callable[[Sheet], Value]
+) -> tuple[dict[str, Value], list[DetectcoreError]]:
     """What `read` makes of each sheet that it can read, and why it cannot read the others."""
     found, errors = {}, []
     for name, sheet in sheets:
@@ -57,7 +57,7 @@ def tried(sheets: Sheets, read: Callable[[Sheet], Value]) -> tuple[dict[str, Val
     return found, errors
 
 
-def one_table(source: Readable, read: Callable[[Sheet], Value], encoding: str | None = None) -> Value:
+def one_table[Value](source: Readable, read: Callable[[Sheet], Value], encoding: str | None = None) -> Value:
     """What `read` makes of the first sheet that it can read."""
     found, errors = tried(read_sheets(source, encoding), read)
     if not found:
@@ -106,11 +106,11 @@ def _frame_sheet(frame: pd.DataFrame) -> Sheet:
     return Sheet.of(flattened(pa.table(columns, names=names)), has_header=has_header)
 
 
-def _frame_column(column: "pd.Series[str]") -> pa.Array:
+def _frame_column(column: pd.Series[str]) -> pa.Array:
     try:
         cells = pa.array(column, from_pandas=True)
         if not isinstance(cells.type, pa.BaseExtensionType):
             return cells
-    except (pa.ArrowException, OverflowError, TypeError):
+    except pa.ArrowException, OverflowError, TypeError:
         pass  # mixed types, or numbers too long for Arrow
     return pa.array(map(cell_text, column.astype(object).where(column.notna(), None)), pa.large_string())

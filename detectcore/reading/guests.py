@@ -74,7 +74,7 @@ def _mailboxes(mail: Detail | None, rows: Ints) -> list[str]:
     return list(pc.if_else(pc.match_substring_regex(written, ".@"), written, "").fill_null("").to_pylist())
 
 
-def _marks(content: "pd.DataFrame | pd.Series[str]") -> Ints:
+def _marks(content: pd.DataFrame | pd.Series[str]) -> Ints:
     return np.asarray(pd.util.hash_pandas_object(content, index=False).to_numpy() >> np.uint64(16))
 
 

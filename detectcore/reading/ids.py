@@ -22,21 +22,21 @@ class Coded(NamedTuple):
     codes: Ints
     """Each row's place in `ids`."""
 
-    def names(self) -> "pd.Index[str]":
+    def names(self) -> pd.Index[str]:
         return pd.Index(pd.array(self.ids, dtype="str"))
 
     def rows_with(self, chosen: Bools) -> Ints:
         """The rows whose id is among the chosen ones."""
         return np.flatnonzero(chosen[self.codes]) if chosen.any() else np.empty(0, dtype=np.int64)
 
-    def keeping(self, rows: Ints | Bools) -> "Coded":
+    def keeping(self, rows: Ints | Bools) -> Coded:
         """Only these rows, and only the ids that they use."""
         codes = self.codes[rows]
         used = np.zeros(len(self.ids), dtype=bool)
         used[codes] = True
         return Coded(self.ids.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[codes])
 
-    def renamed(self, ids: Cells) -> "Coded":
+    def renamed(self, ids: Cells) -> Coded:
         """The same rows with each id replaced by its counterpart in `ids`, which may repeat."""
         merged = coded(ids)
         return Coded(merged.ids, merged.codes[self.codes])

@@ -158,7 +158,7 @@ def _checked_zones(zones: object) -> dict[str, str]:
 def _checked_scale(scale: Sequence[float]) -> tuple[float, float]:
     try:
         low, high = map(float, scale)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         low = high = 0.0
     if not (isfinite(high - low) and low < high):
         raise DetectcoreError(

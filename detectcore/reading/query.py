@@ -25,7 +25,7 @@ def query_table(address: str, query: str) -> pa.Table:
     try:
         with create_engine(url, poolclass=NullPool).connect() as connection:
             return _fetched(connection, query)
-    except (DetectcoreError, MemoryError):
+    except DetectcoreError, MemoryError:
         raise
     except (ImportError, NoSuchModuleError) as error:
         cause = _masked(error, url)
@@ -39,7 +39,7 @@ def query_table(address: str, query: str) -> pa.Table:
 def _parsed(address: str) -> URL:
     try:
         url = make_url(re.sub("^postgres://", "postgresql://", address.strip()))
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         raise DetectcoreError(f"The database's address cannot be read. {_FORM}") from None
     # Otherwise the rest of the password would be looked up, and reported, as a host.
     if url.password is not None and "@" in address.partition("://")[2].partition(":")[2].partition("@")[2]:

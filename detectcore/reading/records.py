@@ -135,7 +135,7 @@ def _paged(document: Any) -> list[Any]:
 def _record(line: bytes) -> dict[str, Any] | None:
     try:
         record = _decoder.decode(line.decode(errors="replace").strip().removesuffix(","))
-    except (json.JSONDecodeError, RecursionError):
+    except json.JSONDecodeError, RecursionError:
         return None
     return record if isinstance(record, dict) else None
 
@@ -156,7 +156,7 @@ def _schema(text: bytes) -> pa.Schema:
     lines = [line for line in text.splitlines()[:1000] if line.count(b"{") + line.count(b"[") < 50]
     try:
         return pa.schema(spelt(pa.infer_type(list(map(json.loads, lines)))))
-    except (pa.ArrowException, ValueError, TypeError, OverflowError):
+    except pa.ArrowException, ValueError, TypeError, OverflowError:
         return pa.schema([])
 
 

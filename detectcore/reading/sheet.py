@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,6 @@ from detectcore.kernels import map_each
 from detectcore.log.cells import as_text, cell_text, take, text_frame
 from detectcore.reading.headers import column_names, find_header
 
-Value = TypeVar("Value")
 READING = "Reading the log"
 SAMPLE_ROWS = 2000
 MAX_COLUMNS = 5000
@@ -91,9 +90,7 @@ class Sheet:
             return given if given in names else alike[0]
         return names[int(given) - 1] if str(given).isdecimal() and 1 <= int(given) <= len(names) else None
 
-    def load(
-        self, columns: list[str], reduce: Callable[[pa.Table], pa.Table] = lambda table: table
-    ) -> "Scan":
+    def load(self, columns: list[str], reduce: Callable[[pa.Table], pa.Table] = lambda table: table) -> Scan:
         """Every row of these columns. `reduce` sees each block before the next is read."""
 
         def read(block: Block) -> Rows:
@@ -160,7 +157,7 @@ class Scan:
         return map_each(read, wanted, "Reading the file's rows") or [reduce(self.sheet.sample[:0])]
 
 
-def spread(blocks: Sequence[Value]) -> list[Value]:
+def spread[Value](blocks: Sequence[Value]) -> list[Value]:
     """A few of the blocks, from the first to the last."""
     return [blocks[at] for at in np.unique(np.linspace(0, len(blocks) - 1, _SAMPLED_BLOCKS).astype(int))]
 

@@ -212,5 +212,5 @@ def _day_start(text: str, order: str, hours: Mapping[str, float]) -> float:
             for year, month in ((2000, 1), (2004, 3))
         )
         return one.timestamp() if one == other else np.nan
-    except (ValueError, ArithmeticError, KeyError):
+    except ValueError, ArithmeticError, KeyError:
         return np.nan

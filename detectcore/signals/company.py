@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from detectcore.arrays import Floats, Ints, offsets, sorted_by
+from detectcore.arrays import Floats, Ints
 from detectcore.cache import stage
 from detectcore.kernels import balanced_chunks, kernel, map_chunks
 from detectcore.log.model import DAY, RatingLog
@@ -15,7 +15,7 @@ CROWD_DAYS = 3
 @stage
 def lockstep(log: RatingLog) -> tuple[Floats, Ints]:
     """For each user: how many further items an account in their company shares, on average and at most."""
-    order, starts = _by_vote(log)
+    order, starts = log.by_vote, log.vote_start
     place = np.empty(len(log), dtype=np.int32)
     place[order] = np.arange(len(log), dtype=np.int32)
     place[log.side == 0] = -1
@@ -33,35 +33,14 @@ def lockstep(log: RatingLog) -> tuple[Floats, Ints]:
 
 def crowd(log: RatingLog) -> Ints:
     """For each rating: the other ratings of its item on its side within CROWD_DAYS of it."""
-    before, through = _around(log, *_by_vote(log), CROWD_DAYS * DAY)
+    before, through = _around(log, log.by_vote, log.vote_start, CROWD_DAYS * DAY)
     return np.asarray(through - before - 1)
 
 
 def earlier(log: RatingLog) -> Floats:
     """For each rating: how many of its item's came before it. Those of the same moment count half."""
-    before, through = _around(log, _by_item(log), log.item_start, 0.0)
+    before, through = _around(log, log.by_item_and_time, log.item_start, 0.0)
     return np.asarray((before + through) / 2)
-
-
-@stage
-def _by_item(log: RatingLog) -> Ints:
-    """Positions ordered by item, time and user."""
-    if log.time is None or log.period is None:
-        return log.by_item
-    # Sorting numbers that end in their position is several times quicker than argsort.
-    bits, (first, last) = len(log).bit_length(), log.period
-    keys = ((log.time - first) * (2.0 ** (62 - bits) / max(last - first, DAY))).astype(np.int64)
-    keys <<= bits
-    keys |= np.arange(len(log))
-    keys.sort()
-    return sorted_by((keys & (2**bits - 1)).astype(np.int32), log.item, log.n_items)
-
-
-@stage
-def _by_vote(log: RatingLog) -> tuple[Ints, Ints]:
-    """Positions ordered by vote, time and user; and where each vote's begin."""
-    size = 3 * log.n_items
-    return sorted_by(_by_item(log), log.vote, size), offsets(np.bincount(log.vote, minlength=size))
 
 
 def _around(log: RatingLog, order: Ints, starts: Ints, reach: float) -> Ints:

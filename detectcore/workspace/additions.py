@@ -114,7 +114,7 @@ class Fit:
     swapped: bool
 
     @classmethod
-    def of(cls, new: RatingLog, log: RatingLog) -> "Fit":
+    def of(cls, new: RatingLog, log: RatingLog) -> Fit:
         items = int((log.item_codes(new.items) >= 0).sum())
         related = items >= _RELATED_SHARE * min(new.n_items, log.n_items)
         # Numbered ids match either way, so only a file that fits badly as it stands is called swapped.

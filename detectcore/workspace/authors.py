@@ -7,5 +7,5 @@ import os
 def system_user() -> str:
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # a container may run under a number that has no name
+    except KeyError, OSError:  # a container may run under a number that has no name
         return f"user {os.getuid()}"

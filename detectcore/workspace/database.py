@@ -102,7 +102,7 @@ def storage_errors(folder: Path, writing: bool) -> Iterator[None]:
 
 def _connect(path: Path) -> sqlite3.Connection:
     address = f"{path.absolute().as_uri()}?mode=rw"
-    connection = sqlite3.connect(address, _BUSY_SECONDS, isolation_level=None, uri=True)
+    connection = sqlite3.connect(address, timeout=_BUSY_SECONDS, isolation_level=None, uri=True)
     connection.execute("PRAGMA synchronous = EXTRA")
     connection.execute("PRAGMA fullfsync = ON")  # on macOS, a plain fsync stops at the disk's own cache
     return connection

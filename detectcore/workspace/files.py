@@ -61,7 +61,7 @@ class StoredFile:
     def name(self) -> str:
         return self.path.name
 
-    def read_with(self, **options: Any) -> "StoredFile":
+    def read_with(self, **options: Any) -> StoredFile:
         return replace(self, options=replace(self.options, **options))
 
 

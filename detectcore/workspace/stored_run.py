@@ -104,7 +104,7 @@ class StoredRun:
         }
 
     @classmethod
-    def from_json(cls, document: Mapping[str, Any], log: RatingLog) -> "StoredRun":
+    def from_json(cls, document: Mapping[str, Any], log: RatingLog) -> StoredRun:
         if document["log"] != log.digest:  # its codes would point at other accounts
             raise DetectcoreError("This extract no longer reads as it was saved. Run the whole log again.")
         score, assessed = np.zeros(log.n_users), np.ones(log.n_users, dtype=bool)

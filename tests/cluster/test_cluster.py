@@ -134,7 +134,7 @@ def test_a_fault_in_one_file_names_it(client, tmp_path):
 
 def test_local_workers_listen_on_loopback_only_and_serve_no_pages(client):
     cluster = client.cluster
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=60)
     addresses = [
         cluster.scheduler_address,
         *client.nthreads(),

@@ -128,7 +128,7 @@ def degenerate_log(name):
 
     def beside_others(users, items, seconds):
         added = *np.broadcast_arrays(users, items), random.integers(1, 6, len(seconds)), seconds
-        return map(np.append, (user, item, rating, time), added)
+        return map(np.append, (user, item, rating, time), added, strict=True)
 
     user, item, rating, time = {
         "an item with 100,000 ratings in a day": lambda: beside_others(

@@ -11,7 +11,8 @@ BATCH = 50
 
 # Forked from one process that has the imports, so that a writer starts at once.
 processes = multiprocessing.get_context("forkserver")
-processes.set_forkserver_preload(["detectcore.workspace.store"])
+# pathlib imports urllib late, when a writer that has given up root may be unable to read it.
+processes.set_forkserver_preload(["detectcore.workspace.store", "urllib.request"])
 
 
 def contents(folder):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -14,7 +14,6 @@ from detectcore.log.source import FileRead
 from detectcore.reading.options import ReadError, ReadOptions
 from detectcore.workspace.store import Workspace
 
-Value = TypeVar("Value")
 FORMATS = "CSV or other delimited text, JSON, JSON Lines, Parquet or xlsx, also in gzip or zip."
 _DONE, _WAITING = "uploads_done", "uploads_waiting"
 _REMEDIES = {
@@ -36,7 +35,7 @@ class Upload:
     outcome: Any = None
     offers: list[Workspace] | None = None
 
-    def attempt(self, read: Callable[[], Value]) -> Value | DetectcoreError:
+    def attempt[Value](self, read: Callable[[], Value]) -> Value | DetectcoreError:
         if self.outcome is None:
             try:
                 self.outcome = read()
@@ -45,7 +44,7 @@ class Upload:
         outcome: Value | DetectcoreError = self.outcome
         return outcome
 
-    def settle(self, read: Callable[[], Value]) -> Value | None:
+    def settle[Value](self, read: Callable[[], Value]) -> Value | None:
         """What `read` gives, or the cause of its failure and the controls that settle it."""
         outcome = self.attempt(read)
         if not isinstance(outcome, DetectcoreError):

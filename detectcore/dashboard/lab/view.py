@@ -1,7 +1,7 @@
 """The Lab page's tables and charts."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -11,8 +11,6 @@ from detectcore.attacks.lookalikes import LOOKALIKES
 from detectcore.dashboard.shared import text, theme
 from detectcore.lab.experiments import ALL, Outcome
 from detectcore.methods.registry import METHODS
-
-Value = TypeVar("Value")
 
 _FIGURES = {
     "precision": ("Precision", "The share of the flagged accounts that were planted.", "%.3f"),
@@ -26,7 +24,9 @@ _FIGURES = {
 }
 
 
-def on_request(label: str, inputs: Hashable, compute: Callable[[], Value], **button: Any) -> Value | None:
+def on_request[Value](
+    label: str, inputs: Hashable, compute: Callable[[], Value], **button: Any
+) -> Value | None:
     """A button that computes; its answer stays on screen only for as long as `inputs` stay the same."""
     key = f"lab-answer-{label}"
     if st.button(label, **button):

@@ -69,6 +69,6 @@ def activity(log: RatingLog, users: Ints) -> dict[str, Any]:
     return columns
 
 
-def label_names(labels: Iterable[bool | None]) -> "pd.Series[str]":
+def label_names(labels: Iterable[bool | None]) -> pd.Series[str]:
     names = {True: "attacker", False: "genuine", None: None}
     return pd.Series([names[label] for label in labels], dtype="str")

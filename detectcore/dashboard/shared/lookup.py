@@ -170,7 +170,7 @@ def _label_buttons(session: Session, user: str, key: str) -> None:
                 st.rerun()
 
 
-def _effect(row: "pd.Series[Any]") -> None:
+def _effect(row: pd.Series[Any]) -> None:
     measures = (
         ("Mean rating", "mean", ",.2f"),
         ("Rank by mean", "rank", ",.0f"),

@@ -88,7 +88,7 @@ def _readings(session: Session, typed: str) -> list[str]:
     )
 
 
-def _containing(session: Session, typed: str) -> dict[str, "pd.Index[str]"]:
+def _containing(session: Session, typed: str) -> dict[str, pd.Index[str]]:
     ids = {USER: session.log.users, ITEM: session.log.items, **sharing.seller_names(session.log)}
     return {kind: known[known.str.contains(typed, case=False, regex=False)] for kind, known in ids.items()}
 

@@ -29,7 +29,7 @@ class Sorting:
     _sorted: tuple[Any, Ints] | None = field(default=None, repr=False)
 
     @staticmethod
-    def of(key: str) -> "Sorting":
+    def of(key: str) -> Sorting:
         sorting: Sorting = st.session_state.setdefault(f"{key}-sorting", Sorting())
         return sorting
 

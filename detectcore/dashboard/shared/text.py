@@ -111,7 +111,7 @@ def paged_table(
     on_cell: Mapping[str, Callable[[str], None]] | None = None,
     column_config: Mapping[str, Any] | Callable[[pd.DataFrame], Mapping[str, Any]] | None = None,
     **options: Any,
-) -> "pd.Series[Any] | None":
+) -> pd.Series[Any] | None:
     """Send the browser one page of a table, and return the selected row if it is `selectable`.
 
     `rows` is the table, or a function that makes some of its `total` rows. A click on a header sorts the
@@ -157,7 +157,7 @@ def _pager(key: str, total: int, size: int = PAGE_ROWS) -> str:
     return f"{key}-page-of-{-(-total // size)}"
 
 
-def _links(ids: "pd.Series[Any]", config: Any, key: str, action: Callable[[str], None]) -> Any:
+def _links(ids: pd.Series[Any], config: Any, key: str, action: Callable[[str], None]) -> Any:
     """Buttons, because the table also selects a cell when it gets the focus, and not on a second click."""
     return st.column_config.ButtonColumn(
         **{name: _as_dict(config).get(name) for name in ("label", "help", "width")},

@@ -69,11 +69,11 @@ def histogram(axis: Axis, cohorts: Sequence[Cohort]) -> go.Figure:
     bounds = [f"{axis.value_at(edge):,.3g}" for edge in edges]
     for cohort in cohorts:
         counts = np.histogram(axis.place(axis.values[_thinned(cohort.codes)]), edges)[0]
-        scale = len(cohort.codes) / max(counts.sum(), 1)
+        scale = len(cohort.codes) / max(int(counts.sum()), 1)
         about = "about " * (len(cohort.codes) > _MOST_COUNTED)
         figure.add_bar(
             x=(edges[:-1] + edges[1:]) / 2,
-            y=counts / max(counts.sum(), 1),
+            y=counts / max(int(counts.sum()), 1),
             name=f"{cohort.name} ({len(cohort.codes):,})",
             marker={"color": cohort.colour, "opacity": 0.65},
             hovertext=[
@@ -92,7 +92,7 @@ def _thinned(values: Any) -> Any:
     return values[:: max(-(-len(values) // _MOST_COUNTED), 1)]
 
 
-def scatter(across: Axis, up: Axis, cohorts: Sequence[Cohort], ids: "pd.Index[str]") -> go.Figure:
+def scatter(across: Axis, up: Axis, cohorts: Sequence[Cohort], ids: pd.Index[str]) -> go.Figure:
     figure = go.Figure()
     for cohort in cohorts:
         users = cohort.sample(MOST_POINTS)

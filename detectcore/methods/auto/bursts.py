@@ -23,7 +23,7 @@ class Bursts(NamedTuple):
     surprise: Floats
     """0 for a whole life."""
 
-    def at(self, chosen: Ints | Bools) -> "Bursts":
+    def at(self, chosen: Ints | Bools) -> Bursts:
         return Bursts._make(column[chosen] for column in self)
 
 

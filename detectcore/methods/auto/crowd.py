@@ -115,8 +115,8 @@ def alike(value: Ints, owner: Ints, member: Bools, usual: Floats) -> Floats:
     `member` marks owners. One owner's values are far from independent, so n of them count as the root of n.
     """
     n_owners, n_values = len(member), len(usual)
-    own = np.bincount(owner * n_values + value, minlength=n_owners * n_values).reshape(-1, n_values)
-    own = own / np.sqrt(np.maximum(own.sum(axis=1, keepdims=True), 1))
+    counts = np.bincount(owner * n_values + value, minlength=n_owners * n_values).reshape(-1, n_values)
+    own = counts / np.sqrt(np.maximum(counts.sum(axis=1, keepdims=True), 1))
     others = own[member].sum(axis=0) - own * member[:, None] + usual
     return np.asarray((own * np.log(others / others.sum(axis=1, keepdims=True) / usual)).sum(axis=1))
 
@@ -164,7 +164,7 @@ class _Gathering:
     def by_cover(self) -> Floats:
         """Of the raters who pick evenly, as many as chance explains are bystanders."""
         suspect = self.histories.picks_evenly[self.raters] & (self._hits() > 0)
-        return np.where(suspect, self.candidate.evidence / max(suspect.sum(), 1), -np.inf)
+        return np.where(suspect, self.candidate.evidence / max(int(suspect.sum()), 1), -np.inf)
 
     def by_turnout(self, member: Bools) -> Floats:
         """Each rater's log odds: they came as often as members do, or as their activity explains."""

@@ -93,8 +93,8 @@ class Histories:
     @cached_property
     def _life(self) -> Ints:
         """The steps from each account's first rating to its last."""
-        start, step, order = self.log.user_start, self.timeline.step, self.timeline.by_user
-        return np.asarray(step[order[start[1:] - 1]] - step[order[np.minimum(start[:-1], len(order) - 1)]])
+        start, step = self.log.user_start, self.timeline.user_step
+        return np.asarray(step[start[1:] - 1] - step.take(start[:-1], mode="clip"))
 
     @cached_property
     def _lived(self) -> Ints:

@@ -14,6 +14,7 @@ from scipy.sparse.csgraph import connected_components
 
 from detectcore.arrays import Bools, Floats, Ints, offsets, spans
 from detectcore.chance import share_surprise, surprise
+from detectcore.kernels import balanced_chunks, map_chunks
 from detectcore.methods.auto.bursts import Bursts
 from detectcore.methods.auto.candidate import FEWEST_MEMBERS, POOL, Candidate
 from detectcore.methods.auto.votes import Timeline, Votes, per_step
@@ -28,6 +29,7 @@ _RING_OVERLAP = 0.7  # jobs that share more of their voters are for the ring sea
 _LARGEST_JOB, _MOST_JOBS = 400, 400  # past these a pool is the site's own crowd, and costs as much as the log
 _BUSIEST = 3.0  # times their share of the whole log
 _MOST_SUDDEN = (16, 64)
+_MEETINGS_AT_ONCE = 2_000_000  # most pairs of jobs share one voter or two, and together would fill the memory
 _ROUNDS, _MOST_STARTS = 10, 40  # these bound the work; the starts with the most shared voters come first
 
 
@@ -58,11 +60,10 @@ class _Jobs:
         self.votes, self.jobs, self.size = votes, jobs, jobs.end - jobs.begin
         self.traffic = votes.cast_before[jobs.last + 1] - votes.cast_before[jobs.first]
         self.share = self.size / self.traffic
-        self.reach = votes.reach.max(axis=1)
+        self.reach = np.maximum(*votes.reach.T)
         job = np.repeat(np.arange(len(self.size)), self.size)
         user = votes.vote_user[(jobs.begin - offsets(self.size)[:-1])[job] + np.arange(len(job))]
-        taken = np.bincount(user)[user]
-        telling = taken <= _MOST_JOBS_EACH
+        telling = (np.bincount(user) <= _MOST_JOBS_EACH)[user]
         self.voters: sparse.csr_array[Any] = sparse.csr_array(
             (np.ones(telling.sum(), dtype=np.int32), (job[telling], user[telling])),
             shape=(len(self.size), len(self.reach)),
@@ -75,7 +76,7 @@ class _Jobs:
         for nucleus in islice(self._nuclei(covered), _MOST_STARTS):
             pool, workers, gain = self._grown(nucleus)
             covered[pool] = True
-            staff = self.voters[pool][:, workers]
+            staff = self.taken[workers][:, pool].T.tocsr()
             part = connected_components(staff @ staff.T, directed=False)[1]
             for number in np.flatnonzero(np.bincount(part) >= _FEWEST_JOBS):
                 jobs, members = pool[part == number], workers[np.unique(staff[part == number].indices)]
@@ -95,10 +96,7 @@ class _Jobs:
         sudden = np.flatnonzero((self.jobs.surprise > 0) & ~covered)
         sudden = sudden[np.argsort(-self.jobs.surprise[sudden], kind="stable")]
         yield from (np.sort(sudden[:count]) for count in _MOST_SUDDEN if len(sudden) > count / 4)
-        open_jobs = np.flatnonzero(~covered)
-        shared = (self.voters[open_jobs] @ self.taken).tocoo()
-        several = (shared.data > 2) & (open_jobs[shared.row] != shared.col)
-        one, other, seen = open_jobs[shared.row[several]], shared.col[several], shared.data[several]
+        one, other, seen = self._sharing_several(np.flatnonzero(~covered))
         draws = self.voters @ (np.maximum(np.diff(self.votes.user_start) - 1, 0) * self.reach)
         expected = np.maximum(draws[one] * self.size[other], draws[other] * self.size[one])
         expected /= self.votes.cast_before[-1]
@@ -112,6 +110,19 @@ class _Jobs:
                 nucleus = np.sort(np.append(ties.indices[ties.indptr[hub] : ties.indptr[hub + 1]], hub))
                 covered[nucleus] = True
                 yield nucleus
+
+    def _sharing_several(self, jobs: Ints) -> Ints:
+        """Three rows: one of these jobs, any other with over two of the same voters, and their number."""
+
+        def several(start: int, stop: int) -> Ints:
+            shared = self.voters[jobs[start:stop]] @ self.taken
+            at = np.flatnonzero(shared.data > 2)
+            one = jobs[start + np.searchsorted(shared.indptr, at, "right") - 1]
+            return np.array([one, shared.indices[at], shared.data[at]])[:, one != shared.indices[at]]
+
+        meetings = (self.voters @ np.diff(self.taken.indptr).astype(np.int64))[jobs]
+        chunks = balanced_chunks(meetings, meetings.sum() // _MEETINGS_AT_ONCE + 1)
+        return np.hstack(map_chunks(several, chunks, "Looking for pools"))
 
     def _grown(self, pool: Ints) -> tuple[Ints, Ints, Floats]:
         """The jobs that the pool's workers take improbably often, its repeat workers and each job's gain."""

@@ -48,7 +48,7 @@ def profiles(log: RatingLog, users: Ints | slice) -> Floats:
 
 
 @stage
-def vote_matrix(log: RatingLog) -> "sparse.csr_array[Any]":
+def vote_matrix(log: RatingLog) -> sparse.csr_array[Any]:
     """Users × (item, side) with rows of length 1, so that the product of two rows is their cosine.
 
     A farm's accounts each rate another of the seller's items. So those who are `tied` get a second such part,

@@ -7,7 +7,7 @@ the log-likelihood ratio, less the cost of naming the members, the votes and the
 
 from functools import partial
 from itertools import pairwise
-from math import exp, expm1, lgamma, log, log1p
+from math import ceil, exp, expm1, lgamma, log, log1p
 from typing import NamedTuple
 
 import numpy as np
@@ -112,28 +112,18 @@ def _grow_all(votes: Votes, bursts: Bursts, start: int, stop: int) -> list[tuple
 @kernel
 def _choose_targets(votes: Votes, crowd: _Crowd, is_burst: bool, scratch: _Scratch) -> _Targets:
     """The votes that the members cast improbably often, the most telling first."""
-    (hits, touched), n_touched, activity = scratch, 0, np.zeros(2)
-    for user in crowd.members:
-        begin, end = _during(votes.user_start, votes.user_step, user, crowd)
-        if end - begin <= MOST_VOTES:
-            activity[0] += (end - begin) * votes.reach[user, 0]
-            activity[1] += (end - begin) * votes.reach[user, 1]
-            for vote in votes.user_vote[begin:end]:
-                touched[n_touched] = vote
-                n_touched += hits[vote] == 0
-                hits[vote] += 1
     size, cost = len(crowd.members), _naming_a_vote(votes)
-    fewest = max(2.0, size * (_LEAST_FIRST_TURNOUT if is_burst else _LEAST_TURNOUT))
-    cast = touched[:n_touched]
-    vote = np.sort(cast[hits[cast] >= fewest])
-    voters, share, gain = hits[vote], np.empty(len(vote)), np.zeros(len(vote))
-    hits[cast] = 0
+    fewest = max(2, ceil(size * (_LEAST_FIRST_TURNOUT if is_burst else _LEAST_TURNOUT)))
+    vote, voters, activity = _common_votes(votes, crowd, fewest, scratch)
+    share, gain = np.empty(len(vote)), np.zeros(len(vote))
     for place, seen in enumerate(voters):
         draws = activity[vote[place] % 3 // 2]
         if _surprise(seen, size, _usual_share(votes, crowd, vote[place], seen) * draws) > cost:
             share[place] = _outside_share(votes, crowd, vote[place], seen, is_burst)
             gain[place] = _surprise(seen, size, share[place] * draws)
-    best = np.argsort(-gain, kind="mergesort")[: min((gain > cost).sum(), _MOST_TARGETS)]
+    best = np.flatnonzero(gain > cost)
+    best = best[np.argsort(vote[best])]
+    best = best[np.argsort(-gain[best], kind="mergesort")[:_MOST_TARGETS]]
     vote, voters, share, turnout = vote[best], voters[best], share[best], (voters[best] + 1) / (size + 2)
     worth = gain[best] / turnout
     kept = np.argsort(-worth, kind="mergesort")
@@ -143,6 +133,49 @@ def _choose_targets(votes: Votes, crowd: _Crowd, is_burst: bool, scratch: _Scrat
         telling = worth >= min(_LEAST_WORTH * worth.max(), _AMPLE_WORTH_EACH * size)
         kept = kept[(telling & (voters >= _LEAST_VOTERS * voters.mean()))[kept]]
     return _Targets(vote[kept], share[kept], turnout[kept])
+
+
+@kernel
+def _common_votes(votes: Votes, crowd: _Crowd, fewest: int, scratch: _Scratch) -> tuple[Ints, Ints, Floats]:
+    """The votes that `fewest` members or more cast, how many did, and the members' draws on each side."""
+    (hits, touched), n_touched, activity = scratch, 0, np.zeros(2)
+    begins, ends = _activities(votes, crowd, crowd.members)
+    for place, user in enumerate(crowd.members):
+        if ends[place] - begins[place] > MOST_VOTES:
+            ends[place] = begins[place]
+        activity[0] += (ends[place] - begins[place]) * votes.reach[user, 0]
+        activity[1] += (ends[place] - begins[place]) * votes.reach[user, 1]
+    cast = _laid_end_to_end(votes.user_vote, begins, ends)
+    for vote in cast:
+        hits[vote] += 1
+        touched[n_touched] = vote
+        n_touched += hits[vote] == fewest
+    common, voters = touched[:n_touched].copy(), hits[touched[:n_touched]]
+    for vote in cast:
+        hits[vote] = 0
+    return common, voters, activity
+
+
+@kernel
+def _laid_end_to_end(values: Ints, begins: Ints, ends: Ints) -> Ints:
+    joined, count = np.empty((ends - begins).sum(), dtype=np.uint32), 0
+    for run in range(len(begins)):
+        own, into = values[begins[run] : ends[run]], joined[count:]
+        for at in range(len(own)):
+            into[at] = own[at]
+        count += len(own)
+    return joined
+
+
+@kernel
+def _activities(votes: Votes, crowd: _Crowd, users: Ints) -> tuple[Ints, Ints]:
+    """The range of each account's votes in the crowd's period. Fetched together, for the cache."""
+    begins, ends, step = votes.user_start[users], votes.user_start[users + 1], votes.user_step
+    if crowd.first > 0 or crowd.last < len(votes.cast_before) - 2:
+        for place in range(len(users)):
+            begins[place] = _first_from(step, begins[place], ends[place], crowd.first)
+            ends[place] = _first_from(step, begins[place], ends[place], crowd.last + 1)
+    return begins, ends
 
 
 @kernel
@@ -184,12 +217,12 @@ def _choose_members(
     inside = odds + log(min(len(crowd.members) * crowd.stride / _present(votes, crowd), 1)) > 0
     if not inside.any():
         return _Crowd(voters[inside], 1, crowd.first, crowd.last), -np.inf
-    crowd = _Crowd(voters[inside], 1, first[inside].min(), last[inside].max())
+    crowd = _Crowd(voters[inside], 1, int(first[inside].min()), int(last[inside].max()))
     size, n_targets = len(crowd.members), len(targets.vote)
     naming = size * (1 + log(max(_present(votes, crowd) / size, 1)))
     naming += n_targets * _naming_a_vote(votes) - lgamma(n_targets + 1)
     naming += 2 * log((len(votes.cast_before) - 1) / (crowd.last - crowd.first + 1))
-    return crowd, odds[inside].sum() - naming
+    return crowd, float(odds[inside].sum()) - naming
 
 
 @kernel
@@ -198,7 +231,8 @@ def _repeat_voters(votes: Votes, crowd: _Crowd, targets: Ints, scratch: _Scratch
     (hits, touched), n_touched = scratch, 0
     for vote in targets:
         begin, end = _during(votes.vote_start, votes.vote_step, vote, crowd)
-        for user in votes.vote_user[begin:end]:
+        for voter in votes.vote_user[begin:end]:
+            user = np.uint32(voter)  # an unsigned index needs no check for counting from the end
             hits[user] += 1
             touched[n_touched] = user
             n_touched += hits[user] == 2
@@ -210,29 +244,33 @@ def _odds(
     votes: Votes, crowd: _Crowd, targets: _Targets, voters: Ints, hits: Ints
 ) -> tuple[Floats, Ints, Ints]:
     """Each voter's log-likelihood ratio for ring against chance, first step and last. Wipes `hits`."""
-    activity, odds, side = np.empty(len(voters)), np.empty(len(voters)), targets.vote % 3 // 2
+    draws, odds, side = np.empty((len(voters), 2)), np.empty(len(voters)), targets.vote % 3 // 2
+    begins, ends = _activities(votes, crowd, voters)
     absent, low, high = (
         np.log1p(-targets.turnout).sum(),
         targets.share[side == 0].sum(),
         targets.share[side == 1].sum(),
     )
     for place, user in enumerate(voters):
-        begin, end = _during(votes.user_start, votes.user_step, user, crowd)
-        activity[place], reach = end - begin, votes.reach[user]
-        absent_by_chance = min(activity[place] * (reach[0] * low + reach[1] * high), len(targets.vote))
-        odds[place] = absent + absent_by_chance if end - begin <= MOST_VOTES else -np.inf
+        cast = ends[place] - begins[place]
+        draws[place, 0], draws[place, 1] = cast * votes.reach[user, 0], cast * votes.reach[user, 1]
+        absent_by_chance = min(draws[place, 0] * low + draws[place, 1] * high, len(targets.vote))
+        odds[place] = absent + absent_by_chance if cast <= MOST_VOTES else -np.inf
         hits[user] = -1 - place
     first, last = np.full(len(voters), crowd.last), np.full(len(voters), crowd.first)
+    repeated = np.empty(len(voters) + 1, dtype=np.int32)
     for vote, share, turnout in zip(targets.vote, targets.share, targets.turnout):  # noqa: B905
         attendance = log(turnout / (1 - turnout)) - TASTE
-        for cast in range(*_during(votes.vote_start, votes.vote_step, vote, crowd)):
+        begin, end = _during(votes.vote_start, votes.vote_step, vote, crowd)
+        n_repeated = 0
+        for cast in range(begin, end):
+            user = np.uint32(votes.vote_user[np.uint32(cast)])
+            repeated[n_repeated] = cast
+            n_repeated += hits[user] < 0
+            hits[user] = min(hits[user], 0)
+        for cast in repeated[:n_repeated]:
             place, step = -1 - hits[votes.vote_user[cast]], votes.vote_step[cast]
-            if place < 0:
-                hits[votes.vote_user[cast]] = 0
-                continue
-            odds[place] += attendance - log(
-                expm1(activity[place] * votes.reach[voters[place], vote % 3 // 2] * share)
-            )
+            odds[place] += attendance - log(expm1(draws[place, vote % 3 // 2] * share))
             first[place], last[place] = min(first[place], step), max(last[place], step)
     for user in voters:
         hits[user] = 0

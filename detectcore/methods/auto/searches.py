@@ -56,9 +56,8 @@ def _search(histories: Histories) -> list[Candidate]:
 
 def _shuffled(timeline: Timeline) -> RatingLog:
     log, random = timeline.log, np.random.default_rng(0)
-    kept = timeline.in_time[
-        (random.random(log.n_users) < _SHUFFLED_RATINGS / len(log))[log.user[timeline.in_time]]
-    ]
+    kept = log.ratings_by(np.flatnonzero(random.random(log.n_users) < _SHUFFLED_RATINGS / len(log)))
+    kept = kept[np.argsort(timeline.step[kept], kind="stable")]
     era = timeline.rated_before[timeline.step[kept]] * _ERAS // len(log)
     donor = kept[np.lexsort((random.random(len(kept)), era))]
     order = np.unique(log.user[kept] * np.int64(log.n_items) + log.item[donor], return_index=True)[1]

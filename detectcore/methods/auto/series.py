@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from detectcore.arrays import Bools, offsets
+from detectcore.arrays import Bools, Ints, offsets
 from detectcore.log.model import RatingLog
 from detectcore.methods.auto.bursts import Bursts
 from detectcore.methods.auto.candidate import Candidate
@@ -19,25 +19,33 @@ class Series:
     def __init__(self, log: RatingLog) -> None:
         self.log = log
         self.known, self.any = np.zeros(len(self.log), dtype=bool), False
+        self._is_member = np.zeros(log.n_users, dtype=bool)
 
     def is_news(self, candidate: Candidate) -> bool:
         """Takes note of a series. False if it is known, or its followers plainly rate it as they please."""
         log, (items, sides) = self.log, np.divmod(candidate.votes, 3)
         if self.any:
             some = log.ratings_of(items[:: len(items) // _SAMPLED_TARGETS + 1])
-            if self.known[some[np.isin(log.user[some], candidate.members, kind="sort")]].mean() >= _KNOWN:
+            if self.known[some[self._among(log.user[some], candidate)]].mean() >= _KNOWN:
                 return False
         if len(items) < _LONG or candidate.evidence < _SURE:
             return True
         ratings = log.ratings_of(items)
         raters, rater, rated = np.unique(log.user[ratings], return_inverse=True, return_counts=True)
-        member = np.isin(raters, candidate.members)
+        member = self._among(raters, candidate)
         self.known[ratings[(member | (rated >= max(_LONG / 2, len(items) / 4)))[rater]]], self.any = (
             True,
             True,
         )
         own = (log.side[ratings] * np.repeat(sides - 1, log.item_count[items]))[member[rater]]
         return bool((own < 0).mean() <= _AGAINST and (own <= 0).mean() <= _NOT_WITH)
+
+    def _among(self, users: Ints, candidate: Candidate) -> Bools:
+        """As `np.isin`, which would sort them anew for each of many thousand candidates."""
+        self._is_member[candidate.members] = True
+        found: Bools = self._is_member[users]
+        self._is_member[candidate.members] = False
+        return found
 
     def unexplained(self, votes: Votes, bursts: Bursts) -> Bools:
         if not self.any:

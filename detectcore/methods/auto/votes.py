@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from detectcore.arrays import Bools, Floats, Ints, offsets, sorted_by
-from detectcore.log.model import DAY, RatingLog
+from detectcore.kernels import kernel
+from detectcore.log.model import DAY, PUSH, RatingLog
 
 _FEWEST_STEPS = 128  # a short log is cut finer than days, or it would have no bursts
 _PRIOR_VOTES = 4  # the weight of the log's mix of high and low beside a user's own
@@ -45,28 +46,24 @@ class Timeline:
         self.n_steps = len(self.rated_before) - 1
 
     @cached_property
-    def in_time(self) -> Ints:
-        """Positions in time order."""
-        return sorted_by(np.arange(len(self.log), dtype=np.int32), self.step, self.n_steps)
-
-    @cached_property
     def by_user(self) -> Ints:
-        """Positions ordered by user and then time."""
-        return sorted_by(self.in_time, self.log.user, self.log.n_users)
+        """Positions ordered by user and then step."""
+        in_time = sorted_by(np.arange(len(self.log), dtype=np.int32), self.step, self.n_steps)
+        return sorted_by(in_time, self.log.user, self.log.n_users)
 
     @cached_property
-    def by_vote(self) -> Ints:
-        return sorted_by(self.in_time, self.log.vote, 3 * self.log.n_items)
+    def user_step(self) -> Ints:
+        """The steps in the order of `by_user`."""
+        return self.step[self.by_user]
 
     @cached_property
-    def visits(self) -> Ints:
-        """A number for each rating, in the order of `by_user`, that ascends with its user and step."""
-        return self.log.user * np.int64(self.n_steps) + self.step[self.by_user]
+    def vote_step(self) -> Ints:
+        """The steps in the order of `RatingLog.by_vote`."""
+        return self.step[self.log.by_vote]
 
     @cached_property
     def visits_before(self) -> Ints:
-        first_of_visit = np.diff(self.visits, prepend=-1) != 0
-        return offsets(np.bincount(self.step[self.by_user[first_of_visit]], minlength=self.n_steps))
+        return offsets(_visits(self.log.user, self.user_step, self.n_steps))
 
     @cached_property
     def reach(self) -> Floats:
@@ -81,10 +78,6 @@ class Timeline:
         rated = np.arange(log.user_count.max() + 1)
         return (np.interp(rated, found, draws) / np.maximum(rated, 1)).astype(np.float32)[log.user_count]
 
-    @cached_property
-    def _casts(self) -> Ints:
-        return (self.log.vote * np.int64(self.n_steps) + self.step)[self.by_vote]
-
     def traffic(self, first: Ints, last: Ints) -> Ints:
         """How many ratings the log has from each first step to each last."""
         return np.asarray(self.rated_before[last + 1] - self.rated_before[first])
@@ -95,33 +88,36 @@ class Timeline:
 
     def activity(self, users: Ints, first: Ints, last: Ints) -> Ints:
         """How many ratings each user gave from their first step to their last."""
-        start = users * np.int64(self.n_steps)
-        return _between(self.visits, start + first, start + last)
+        return _between(self.log.user_start, self.user_step, users, first, last)
 
     def rated(self, items: Ints, first: Ints, last: Ints) -> Ints:
         """How many ratings each item got from its first step to its last."""
-        start = (3 * items + np.arange(3)[:, None]) * np.int64(self.n_steps)
-        return np.asarray(_between(self._casts, start + first, start + last).sum(axis=0))
+        votes, first, last = np.broadcast_arrays(3 * items + np.arange(3)[:, None], first, last)
+        counts = _between(self.log.vote_start, self.vote_step, votes.ravel(), first.ravel(), last.ravel())
+        return np.asarray(counts.reshape(3, -1).sum(axis=0))
 
     def votes(self, counted: Bools) -> Votes:
         """The ratings that this mask marks, as votes."""
-        log, by_user, by_vote = self.log, *(order[counted[order]] for order in (self.by_user, self.by_vote))
-        user_step = self.step[by_user]
-        sides = np.bincount(2 * log.user[counted] + (log.side[counted] > 0), minlength=2 * log.n_users)
-        sides = sides.reshape(-1, 2).astype(np.float32)
-        usual = (sides.sum(axis=0) + 1) / (len(by_user) + 2)
-        habit = (sides + _PRIOR_VOTES * usual) / (sides.sum(axis=1, keepdims=True) + _PRIOR_VOTES) / usual
+        log, total = self.log, int(np.count_nonzero(counted))
+        vote_start, vote_rating, vote_step = _kept(
+            counted, total, log.vote_start, log.by_vote, self.vote_step
+        )
+        user_start, user_rating, user_step = _kept(
+            counted, total, log.user_start, self.by_user, self.user_step
+        )
+        user_vote, highs = log.vote[user_rating], np.diff(vote_start)[PUSH + 1 :: 3].sum()
+        usual = (np.array([total - highs, highs]) + 1) / (total + 2)
         return Votes(
-            user_start=offsets(sides.sum(axis=1).astype(np.int64)),
-            user_vote=log.vote[by_user],
+            user_start=user_start,
+            user_vote=user_vote,
             user_step=user_step,
-            vote_start=offsets(np.bincount(log.vote[counted], minlength=3 * log.n_items)),
-            vote_user=log.user[by_vote],
-            vote_step=self.step[by_vote],
-            vote_rating=by_vote,
+            vote_start=vote_start,
+            vote_user=log.user[vote_rating],
+            vote_step=vote_step,
+            vote_rating=vote_rating,
             cast_before=offsets(np.bincount(user_step, minlength=self.n_steps)),
             visits_before=self.visits_before,
-            reach=self.reach[:, None] * habit,
+            reach=_reach_by_side(user_start, user_vote, usual, self.reach),
         )
 
 
@@ -132,5 +128,45 @@ def per_step(first: Ints, last: Ints, amount: Floats, n_steps: int) -> Floats:
     )
 
 
-def _between(ascending: Ints, low: Ints, high: Ints) -> Ints:
-    return np.searchsorted(ascending, high, "right") - np.searchsorted(ascending, low)
+@kernel
+def _between(starts: Ints, step: Ints, owners: Ints, first: Ints, last: Ints) -> Ints:
+    """How many of each owner's steps, which ascend, lie from its first to its last."""
+    counts = np.empty(len(owners), dtype=np.int64)
+    for place, owner in enumerate(owners):
+        own = step[starts[owner] : starts[owner + 1]]
+        counts[place] = np.searchsorted(own, last[place] + 1) - np.searchsorted(own, first[place])
+    return counts
+
+
+@kernel
+def _visits(user: Ints, step: Ints, n_steps: int) -> Ints:
+    """How many users rated in each step."""
+    visits = np.zeros(n_steps, dtype=np.int64)
+    for at in range(len(user)):
+        visits[step[at]] += (at == 0) | (user[at] != user[at - 1]) | (step[at] != step[at - 1])
+    return visits
+
+
+@kernel
+def _kept(counted: Bools, total: int, starts: Ints, order: Ints, step: Ints) -> tuple[Ints, Ints, Ints]:
+    """The runs' starts, positions and steps, with only the `total` ratings that are counted."""
+    kept_starts, count = np.zeros(len(starts), dtype=np.int32), 0
+    positions, steps = np.empty(total + 1, dtype=np.int32), np.empty(total + 1, dtype=np.int32)
+    for run in range(len(starts) - 1):
+        for at in range(starts[run], starts[run + 1]):
+            positions[count], steps[count] = order[at], step[at]
+            count += counted[order[at]]
+        kept_starts[run + 1] = count
+    return kept_starts, positions[:total], steps[:total]
+
+
+@kernel
+def _reach_by_side(user_start: Ints, user_vote: Ints, usual: Floats, reach: Floats) -> Floats:
+    by_side = np.empty((len(reach), 2), dtype=np.float32)
+    for user in range(len(reach)):
+        count, highs = user_start[user + 1] - user_start[user], 0
+        for at in range(user_start[user], user_start[user + 1]):
+            highs += user_vote[at] % 3 // 2
+        by_side[user, 0] = reach[user] * ((count - highs) / usual[0] + _PRIOR_VOTES) / (count + _PRIOR_VOTES)
+        by_side[user, 1] = reach[user] * (highs / usual[1] + _PRIOR_VOTES) / (count + _PRIOR_VOTES)
+    return by_side

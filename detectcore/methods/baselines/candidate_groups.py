@@ -17,21 +17,21 @@ _ASKED_FOR = 20
 
 @dataclass(frozen=True)
 class Candidates:
-    members: "sparse.csr_array[Any]"
+    members: sparse.csr_array[Any]
     """Groups × accounts. An account is in one group at most."""
     suspicion: Floats
     """For each group, from 0 up."""
     attacking: Bools
 
 
-def membership(users: Ints, group: Ints, n_users: int) -> "sparse.csr_array[Any]":
+def membership(users: Ints, group: Ints, n_users: int) -> sparse.csr_array[Any]:
     """Groups × accounts, without the groups that are too small to judge."""
     kept = np.bincount(group)[group] >= FEWEST_MEMBERS
     names, row = np.unique(group[kept], return_inverse=True)
     return sparse.csr_array((np.ones(len(row)), (row, users[kept])), (len(names), n_users))
 
 
-def cohesion(members: "sparse.csr_array[Any]", graph: "sparse.csr_array[Any]") -> Floats:
+def cohesion(members: sparse.csr_array[Any], graph: sparse.csr_array[Any]) -> Floats:
     """For each group, the mean weight of the links that its members could have with each other."""
     size = np.diff(members.indptr)
     return np.asarray(((members @ graph) * members).sum(axis=1) / (size * np.minimum(size - 1, MOST_LINKS)))

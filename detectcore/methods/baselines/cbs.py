@@ -103,7 +103,7 @@ def spread(log: RatingLog, labels: Ints) -> Spread:
 
 
 @stage
-def _transitions(log: RatingLog) -> "tuple[sparse.csr_array[Any], sparse.csr_array[Any]]":
+def _transitions(log: RatingLog) -> tuple[sparse.csr_array[Any], sparse.csr_array[Any]]:
     """The edge weights as users × items arrays: summing to 1 for each user, and for each item.
 
     As in SDLib, a weight is not first divided by its user's and its item's totals. That sends suspicion down

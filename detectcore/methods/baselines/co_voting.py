@@ -26,7 +26,7 @@ _COMPARISONS_AT_ONCE = 3_000_000
 class Intervals:
     """A column for each item, interval and side. A log without times has one interval."""
 
-    voters: "sparse.csr_array[Any]"
+    voters: sparse.csr_array[Any]
     """1 where the account voted. Lone votes, and accounts with too few to link, are left out."""
     tightness: Floats
     """The share of the item's ratings that fall here, times the share of the interval's that agree."""
@@ -59,7 +59,7 @@ def _numbered(order: Ints, item: Ints, time: Floats) -> Ints:
     return interval
 
 
-def links(voters: "sparse.csr_array[Any]", worth: Floats) -> "sparse.csr_array[Any]":
+def links(voters: sparse.csr_array[Any], worth: Floats) -> sparse.csr_array[Any]:
     """Symmetric: the summed `worth` of the columns that two accounts share, if they share enough."""
     work = voters @ voters.sum(axis=0)
     if (accounts := np.count_nonzero(work)) > MOST_ACCOUNTS or work.sum() > MOST_COMPARISONS:
@@ -70,7 +70,7 @@ def links(voters: "sparse.csr_array[Any]", worth: Floats) -> "sparse.csr_array[A
     # One product counts the shared columns in its real part, and sums their worth in the imaginary.
     others = sparse.csr_array((voters * (1 + 1j * worth)).T)
 
-    def strongest(start: int, stop: int) -> "sparse.csr_array[Any]":
+    def strongest(start: int, stop: int) -> sparse.csr_array[Any]:
         pairs = (voters[start:stop] @ others).tocoo()
         kept = (pairs.data.real >= FEWEST_SHARED) & (pairs.row + start != pairs.col)
         row, column, weight = pairs.row[kept], pairs.col[kept], pairs.data.imag[kept]

@@ -52,7 +52,7 @@ def _candidates(log: RatingLog, seed: int) -> Candidates:
     return Candidates(members, suspicion, candidate_groups.upper_cluster(clusters, suspicion))
 
 
-def walks(graph: "sparse.csr_array[Any]", random: np.random.Generator) -> Ints:
+def walks(graph: sparse.csr_array[Any], random: np.random.Generator) -> Ints:
     """Steps × walks. A step is drawn by weight, and accepted in proportion to Node2vec's bias."""
     total = np.append(0, np.cumsum(graph.data))
 

@@ -45,7 +45,7 @@ def _candidates(log: RatingLog, seed: int) -> Candidates:
     return Candidates(members, suspicion, candidate_groups.upper_cluster(clusters, suspicion))
 
 
-def collusion(shared: "sparse.csr_array[Any]") -> "sparse.csr_array[Any]":
+def collusion(shared: sparse.csr_array[Any]) -> sparse.csr_array[Any]:
     """0 to 1 for each link: the geometric mean of direct collusion (votes) and indirect (partners)."""
     linked = (shared > 0).astype(float)
     circle = linked + sparse.eye_array(shared.shape[0], format="csr")
@@ -61,7 +61,7 @@ def collusion(shared: "sparse.csr_array[Any]") -> "sparse.csr_array[Any]":
     return sparse.csr_array((np.sqrt(direct * indirect), pairs.coords), shared.shape)
 
 
-def basins(graph: "sparse.csr_array[Any]") -> Ints:
+def basins(graph: sparse.csr_array[Any]) -> Ints:
     """Each account joins its closest partner of higher potential, so that a group forms around each peak."""
     pairs, strongest = graph.tocoo(), graph.max(axis=1).toarray()
     close = pairs.data >= _CLOSE * np.maximum(strongest[pairs.row], strongest[pairs.col])
@@ -74,7 +74,7 @@ def basins(graph: "sparse.csr_array[Any]") -> Ints:
     return np.asarray(connected_components(steps, directed=False)[1])
 
 
-def _tightness(members: "sparse.csr_array[Any]", found: co_voting.Intervals) -> Floats:
+def _tightness(members: sparse.csr_array[Any], found: co_voting.Intervals) -> Floats:
     """For each group, the mean tightness of the votes that two of its members share."""
     pairs = members @ found.voters
     pairs.data *= pairs.data - 1

@@ -49,7 +49,9 @@ def influence(
 
     served = everyone = correlating_users(log)
     steps = _steps(log)
-    size = max(SMALLEST_SAMPLE, int(len(everyone) * min(1, most_steps / max(steps[everyone].sum(), 1))))
+    size = max(
+        SMALLEST_SAMPLE, int(len(everyone) * min(1, most_steps / max(float(steps[everyone].sum()), 1)))
+    )
     notes: tuple[str, ...] = ()
     if size < len(everyone):
         served = np.sort(np.random.default_rng(seed).choice(everyone, size, replace=False))

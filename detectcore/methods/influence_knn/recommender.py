@@ -22,7 +22,7 @@ Rows = tuple[Ints, Ints, Floats]
 """Where each row starts, then each entry's column and deviation."""
 
 
-def rows(matrix: "sparse.csr_array[Any] | sparse.csc_array[Any]") -> Rows:
+def rows(matrix: sparse.csr_array[Any] | sparse.csc_array[Any]) -> Rows:
     # Always the same types, read-only, so that each kernel compiles once.
     start, column = matrix.indptr.astype(np.int64), np.asarray(matrix.indices, np.int32).view()
     values = np.asarray(matrix.data, np.float64).view()
@@ -30,7 +30,7 @@ def rows(matrix: "sparse.csr_array[Any] | sparse.csc_array[Any]") -> Rows:
     return start, column, values
 
 
-def deviations(log: RatingLog, newcomers: RatingLog | None) -> "sparse.csr_array[Any]":
+def deviations(log: RatingLog, newcomers: RatingLog | None) -> sparse.csr_array[Any]:
     """Each rating less its user's mean, in stars: a row for each of the log's users, then each newcomer."""
     parts = [
         part.matrix(part.stars - mean_by(part.user, part.stars, part.n_users)[part.user])

@@ -14,7 +14,7 @@ LISTED_USERS = 300_000
 _UNDECIDED, _INSIDE, _OUTSIDE = 0, 1, 2
 
 
-def in_some_clique(links: "sparse.csr_array[Any]", k: int) -> tuple[Bools, int]:
+def in_some_clique(links: sparse.csr_array[Any], k: int) -> tuple[Bools, int]:
     """Who is in a clique of k users, and how many more the search had to leave undecided.
 
     A user's search ends at the first clique, which settles its other members too. The least linked go first
@@ -33,7 +33,7 @@ def in_some_clique(links: "sparse.csr_array[Any]", k: int) -> tuple[Bools, int]:
     return state == _INSIDE, int(np.sum(state == _UNDECIDED))
 
 
-def covering_cliques(links: "sparse.csr_array[Any]", k: int) -> "sparse.csr_array[Any] | None":
+def covering_cliques(links: sparse.csr_array[Any], k: int) -> sparse.csr_array[Any] | None:
     """Cliques × users, such that each clique of k lies within a row; None if there are too many to list."""
     degree = np.diff(links.indptr)
     users = np.argsort(degree, kind="stable")

@@ -31,7 +31,7 @@ class Candidates:
 class Communities:
     """The k-clique communities. They may overlap."""
 
-    membership: "sparse.csr_array[Any]"
+    membership: sparse.csr_array[Any]
     """Communities × users."""
     notes: tuple[str, ...] = ()
     """Says so if the graph was too dense for an exact split."""
@@ -66,7 +66,7 @@ def communities(graph: UserGraph, k: int) -> Communities:
     return Communities(found.membership[np.argsort(-closeness, kind="stable")], found.notes)
 
 
-def clique_communities(links: "sparse.csr_array[Any]", k: int, inside: Bools | None = None) -> Communities:
+def clique_communities(links: sparse.csr_array[Any], k: int, inside: Bools | None = None) -> Communities:
     """Unions of k-cliques that reach each other through cliques sharing k-1 users (Palla et al. 2005).
 
     `links` is symmetric, with sorted rows and an empty diagonal. `inside` says who is in some k-clique, if
@@ -96,7 +96,7 @@ def clique_communities(links: "sparse.csr_array[Any]", k: int, inside: Bools | N
     return Communities(membership[np.diff(membership.indptr) >= k], () if exact else (note,))
 
 
-def _split(links: "sparse.csr_array[Any]", k: int) -> tuple[Ints, Ints, bool]:
+def _split(links: sparse.csr_array[Any], k: int) -> tuple[Ints, Ints, bool]:
     """(community, user) pairs, and whether they are exact, where every user is in some k-clique."""
     if k == 2:
         return connected_components(links, directed=False)[1], np.arange(links.shape[0]), True

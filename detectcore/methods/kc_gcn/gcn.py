@@ -22,13 +22,13 @@ TRAINING_LINKS = 8_000
 
 @dataclass(frozen=True)
 class Convolution:
-    matrix: "sparse.csr_array[Any]"
+    matrix: sparse.csr_array[Any]
     """The paper's Ĉ: the weights with self-loops, normalised symmetrically."""
     inputs: Floats
     """Ĉ X beside X. No training step changes them."""
 
 
-def convolution(weights: "sparse.csr_array[Any]", features: Floats) -> Convolution:
+def convolution(weights: sparse.csr_array[Any], features: Floats) -> Convolution:
     """Weights count in units of their median, or the self-loops would drown them."""
     matrix = weights.astype(np.float32)
     matrix.data /= np.median(matrix.data)
@@ -84,7 +84,7 @@ def _chances(graph: Convolution, first: Floats, first_bias: Floats, second: Floa
     return np.asarray(special.expit(graph.matrix @ sent + kept + bias))
 
 
-def _thinned(rows: "sparse.csr_array[Any]", random: np.random.Generator) -> "sparse.coo_array[Any]":
+def _thinned(rows: sparse.csr_array[Any], random: np.random.Generator) -> sparse.coo_array[Any]:
     """Where the rows hold too many links to train on quickly, a sample of the longest, with the same sums."""
     links, length = rows.tocoo(), np.diff(rows.indptr)
     if rows.nnz <= TRAINING_LINKS:

@@ -25,7 +25,7 @@ _COARSE_SHARE = 0.25  # of the budget, once it is known not to suffice: small gr
 _MAX_DEGREE = 16_000  # the bits of a larger neighbourhood would take too much memory
 
 
-def percolate(links: "sparse.csr_array[Any]", k: int) -> tuple[Ints, Ints, bool]:
+def percolate(links: sparse.csr_array[Any], k: int) -> tuple[Ints, Ints, bool]:
     """For k = 3 or 4: (community, user) pairs, which may repeat, and whether they are exact.
 
     Every user must be in some k-clique. Past the budget, the costliest users are not looked into: each such

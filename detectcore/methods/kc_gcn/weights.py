@@ -28,8 +28,8 @@ _SEARCH_COST = 16  # a binary search, in steps of a plain scan
 class UserGraph:
     """Every user of the log is a node, linked or not. A user's means over no neighbours are 0."""
 
-    users: "pd.Index[str]"
-    weights: "sparse.csr_array[Any]"
+    users: pd.Index[str]
+    weights: sparse.csr_array[Any]
     """Symmetric, in the order of `users`: the similarity US of each linked pair (eq. 5)."""
     synchrony: Floats
     """UNNRS: each user's mean URS with their neighbours (eq. 8)."""

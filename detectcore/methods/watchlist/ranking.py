@@ -35,7 +35,7 @@ def seller_watchlist(log: RatingLog, fakes: Fakes, by_flagged: Ints) -> pd.DataF
 
 
 def _watchlist(
-    log: RatingLog, fakes: Fakes, by_flagged: Ints, name: str, subject: Ints, ids: "pd.Index[str]"
+    log: RatingLog, fakes: Fakes, by_flagged: Ints, name: str, subject: Ints, ids: pd.Index[str]
 ) -> pd.DataFrame:
     """Those clearly moved come first, by its least size times the root of their ratings, so
     that neither size nor noise wins. The others follow by their share of suspect ratings."""
@@ -72,7 +72,7 @@ def _watchlist(
         + [total(at, fakes.missed)]
     )
     reasons, told = np.full(len(ids), _NOTHING, dtype=object), np.flatnonzero(suspect >= 0.5)
-    reasons[told] = list(map(_reason, count[told], suspect[told], parts[told].tolist()))
+    reasons[told] = list(map(_reason, count[told], suspect[told], parts[told].tolist(), strict=True))
     table = {
         "suspect_ratings": np.rint(suspect).astype(int),
         "mean": mean,

@@ -114,7 +114,7 @@ class Mixture:
             yield (written >= SENTENCE) * float((written == PASSAGE).sum() >= _FEWEST_COPIES)
 
     def _window(self, part: Floats) -> tuple[int, int]:
-        step = self.step[part >= min(0.5, part.max())]
+        step = self.step[part >= min(0.5, float(part.max()))]
         early, late = np.percentile(step, [25, 75])
         near = step[np.abs(step - (early + late) / 2) <= 1.5 * (late - early) + 2]
         gap = 2 * np.ptp(near) // len(near)

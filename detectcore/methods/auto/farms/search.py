@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-import networkx as nx
 import numpy as np
 from scipy import sparse
+from scipy.cluster.hierarchy import DisjointSet
 
 from detectcore.arrays import Ints, offsets, sorted_by
 from detectcore.chance import surprise
@@ -81,7 +81,7 @@ def _read_in_full(histories: Histories, subject: Ints, size: Ints) -> Ints:
 
 def _sharing_traces(parts: Sequence[Crowd]) -> list[list[Crowd]]:
     """Parts that go the same way at the same time, and have a rare trace in common, are one farm."""
-    holders, links = defaultdict(list), nx.empty_graph(len(parts))
+    holders, links = defaultdict(list), DisjointSet(range(len(parts)))
     for number, crowd in enumerate(parts):
         for trace in crowd.traces:
             if trace.kind != SIGNUP_DAY and len(trace.ratings) >= max(3, trace.accounts_in_log / _MOST_PARTS):
@@ -89,5 +89,5 @@ def _sharing_traces(parts: Sequence[Crowd]) -> list[list[Crowd]]:
     for numbers in holders.values():
         for one, other in pairwise(sorted(numbers, key=lambda number: parts[number].first[0])):
             if parts[other].first[0] <= parts[one].last[0]:
-                links.add_edge(one, other)
-    return [[parts[number] for number in sorted(farm)] for farm in nx.connected_components(links)]
+                links.merge(one, other)
+    return [[parts[number] for number in sorted(farm)] for farm in links.subsets()]

@@ -50,8 +50,9 @@ def _ordered(seen: Floats, raters: Floats, bystanders: Floats, concentration: fl
     fans, ratio = raters * np.exp(FANS * np.arange(len(STANCES))), 0.0
     for stance, orders in _ORDERS.items():
         ordered, how_many = np.array(list(orders.items())).T
-        as_fans = fit(seen[stance], seen[stance:].sum(), fans[stance] / fans[stance:].sum(), concentration)
-        as_ordered = fit(seen[stance], seen[stance:].sum(), ordered + bystanders[stance], ORDERED)
+        among = float(seen[stance:].sum())
+        as_fans = fit(seen[stance], among, fans[stance] / fans[stance:].sum(), concentration)
+        as_ordered = fit(seen[stance], among, ordered + bystanders[stance], ORDERED)
         ratio += np.log(how_many @ np.exp(np.minimum(as_ordered - as_fans, 100)) + 1 - how_many.sum())
     return float(ratio)
 
@@ -68,7 +69,10 @@ def contradicted(crowd: Crowd) -> Answer:
     _, mean, variance = _habits(log)
     toward = (log.stars[crowd.ratings] - mean) * crowd.aim
     given = np.average(toward, weights=own)
-    gap, noise = given - np.average(toward, weights=other), variance * (other @ other) / other.sum() ** 2
+    gap, noise = (
+        given - np.average(toward, weights=other),
+        float(variance * (other @ other) / other.sum() ** 2),
+    )
     ratio = _normal(min(gap - max(given, _LEAST_CAMPAIGN_GAP), 0), _CAMPAIGN_VARIANCE + noise)
     ratio -= _normal(max(gap - _FANS_GAP, 0), _FANS_VARIANCE + noise)
     witnessed = (ours * theirs) > 0

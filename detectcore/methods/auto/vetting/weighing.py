@@ -101,7 +101,7 @@ def weigh(crowds: Sequence[Crowd], answers: Sequence[Sequence[Answer]]) -> Float
         witness = expit(_CLEARLY_HONEST - odds) * expit(earned - 1)
         yes = witness @ expit(ratios + logit(honest))
         honest = (yes + _PRIOR_CROWDS * usual) / (witness.sum() + _PRIOR_CROWDS)
-        share = (expit(odds).sum() + _PRIOR_CROWDS * _CAMPAIGN_SHARE) / (len(odds) + _PRIOR_CROWDS)
+        share = (float(expit(odds).sum()) + _PRIOR_CROWDS * _CAMPAIGN_SHARE) / (len(odds) + _PRIOR_CROWDS)
         share = min(share, _CAMPAIGN_SHARE)  # one campaign is no reason to accuse the next crowd
     return odds
 
