@@ -33,3 +33,25 @@ def sorted_by(order: Ints, key: Ints, size: int) -> Ints:
     # SciPy transposes with a counting sort.
     row = sparse.csr_array((order, key[order], np.array([0, len(order)], dtype=np.int32)), shape=(1, size))
     return np.asarray(row.tocsc().data)
+
+
+def key_bits(count: int) -> int:
+    """How wide the keys can be that `ordered` sorts in one pass, where there are so many."""
+    return 63 - count.bit_length()
+
+
+def ordered(keys: Ints) -> Ints:
+    """The stable argsort of keys from 0 up. Sorting numbers that end in their position is much quicker.
+
+    >>> ordered(np.array([2**62, 5, 0, 5])).tolist()
+    [2, 1, 3, 0]
+    """
+    bits = key_bits(len(keys))
+    packed = np.bitwise_and(keys, 2**bits - 1, dtype=np.int64)
+    packed <<= 63 - bits
+    packed |= np.arange(len(keys), dtype=np.int32)
+    packed.sort()
+    packed &= 2 ** (63 - bits) - 1
+    order = packed.astype(np.int32)
+    del packed
+    return order[ordered(keys[order] >> bits)] if int(keys.max(initial=0)) >> bits else order

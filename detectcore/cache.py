@@ -3,7 +3,9 @@
 import threading
 from collections import ChainMap
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
+from functools import cached_property
 from typing import Any, cast
 
 import numpy as np
@@ -47,6 +49,28 @@ def stage[**Parameters, Value](function: Callable[Parameters, Value]) -> Callabl
         return function, *map(_key, args), *((name, _key(kwargs[name])) for name in sorted(kwargs))
 
     return cast(Callable[Parameters, Value], cached(_values, key, condition=_turns)(function))
+
+
+def ahead(remembered: Callable[..., object], *arguments: object) -> None:
+    """Start a stage on another core. Whoever asks for it later waits, and meets any error themselves."""
+
+    def work() -> None:
+        with suppress(Exception):
+            remembered(*arguments)
+
+    threading.Thread(target=work, daemon=True).start()
+
+
+class kept[Value](cached_property[Value]):
+    """A `cached_property` that threads wait for, instead of each making its own."""
+
+    def __init__(self, function: Callable[[Any], Value]) -> None:
+        super().__init__(function)
+        self._turn = threading.RLock()
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Value:  # type: ignore[override]
+        with self._turn:
+            return cast(Value, super().__get__(instance, owner))
 
 
 def clear() -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from detectcore.arrays import Floats, Ints, mean_by
+from detectcore.arrays import Floats, Ints, mean_by, ordered
 from detectcore.log.details import Detail
 from detectcore.log.model import RatingLog
 
@@ -40,7 +40,7 @@ def coded_log_with_repeats(
     scale: tuple[float, float],
 ) -> tuple[RatingLog, Ints, Ints]:
     """As `coded_log`, with the rows that do not count and, for each, the row that counts in its place."""
-    row = np.argsort(np.asarray(user, np.int64) * len(items) + item).astype(np.int32)
+    row = ordered(np.asarray(user, np.int64) * len(items) + item)
     user, item = np.asarray(user, np.int32)[row], np.asarray(item, np.int32)[row]
     again = np.flatnonzero((user[1:] == user[:-1]) & (item[1:] == item[:-1])) + 1
     rating = np.ascontiguousarray(rating, dtype=np.float64)

@@ -101,3 +101,11 @@ def take(table: pa.Table, rows: Ints) -> pa.Table:
 def text_frame(table: pa.Table) -> pd.DataFrame:
     """A table as a frame of text, for showing."""
     return pd.DataFrame({name: pd.array(as_text(table[name]), dtype="str") for name in table.column_names})
+
+
+def bytes_of(texts: pa.Array) -> tuple[Ints, Ints]:
+    """For a kernel: all the bytes, and where each text starts and the last ends."""
+    texts = texts.cast(pa.large_string()).fill_null("")
+    _, bounds, data = texts.buffers()
+    starts = np.frombuffer(bounds, np.int64)[texts.offset : texts.offset + len(texts) + 1]
+    return np.frombuffer(data or b"", np.uint8), starts

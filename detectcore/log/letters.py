@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from detectcore.arrays import Ints
 from detectcore.kernels import kernel, map_chunks
+from detectcore.log.cells import bytes_of
 from detectcore.log.details import taken
 
 WORD = 12
@@ -46,12 +47,12 @@ class Letters(NamedTuple):
 
 
 def letters(texts: pa.Array) -> Letters:
-    return Letters(*_read(*_bytes(texts), *_alphabet()))
+    return Letters(*_read(*bytes_of(texts), *_alphabet()))
 
 
 def hashed(texts: pa.Array) -> pa.Array:
     """A number for each text as written. Millions of them are compared in a fifth of the texts' memory."""
-    return pa.array(_hash(*_bytes(texts)), mask=np.asarray(texts.is_null()))
+    return pa.array(_hash(*bytes_of(texts)), mask=np.asarray(texts.is_null()))
 
 
 def map_blocks[Value](
@@ -70,13 +71,6 @@ def map_blocks[Value](
 def texts_at(texts: pa.ChunkedArray, codes: Ints) -> pa.Array:
     """These texts, and "" for -1."""
     return taken(texts, codes).cast(pa.large_string()).fill_null("")
-
-
-def _bytes(texts: pa.Array) -> tuple[Ints, Ints]:
-    texts = texts.cast(pa.large_string()).fill_null("")
-    _, bounds, data = texts.buffers()
-    starts = np.frombuffer(bounds, np.int64)[texts.offset : texts.offset + len(texts) + 1]
-    return np.frombuffer(data or b"", np.uint8), starts
 
 
 @cache

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +11,8 @@ import pyarrow.compute as pc
 import xxhash
 from scipy import sparse
 
-from detectcore.arrays import Bools, Floats, Ints, mean_by, offsets, sorted_by, spans
+from detectcore.arrays import Bools, Floats, Ints, key_bits, mean_by, offsets, ordered, sorted_by, spans
+from detectcore.cache import kept
 from detectcore.log.details import Detail
 from detectcore.log.source import Source
 
@@ -67,7 +67,7 @@ class RatingLog:
     def n_items(self) -> int:
         return len(self.items)
 
-    @cached_property
+    @kept
     def digest(self) -> str:
         """Names the ratings and the scale, whatever the file's layout and row order."""
         state = xxhash.xxh3_128(repr(self.scale).encode())
@@ -80,37 +80,37 @@ class RatingLog:
                 state.update(np.ascontiguousarray(array).data)
         return state.hexdigest()
 
-    @cached_property
+    @kept
     def cache_key(self) -> tuple[str, ...]:
         """Names all that a method can read."""
         return self.digest, *(role + detail.digest for role, detail in sorted(self.details.items()))
 
-    @cached_property
+    @kept
     def period(self) -> tuple[float, float] | None:
         """The first and the last rating's time."""
         return None if self.time is None else (float(self.time.min()), float(self.time.max()))
 
-    @cached_property
+    @kept
     def stars(self) -> Floats:
         """The ratings on a scale of 1 to 5."""
         low, high = self.scale
         return self.rating if self.scale == (1, 5) else 1 + 4 * (self.rating - low) / (high - low)
 
-    @cached_property
+    @kept
     def side(self) -> Ints:
         """PUSH for a rating in the top quarter of the scale, NUKE in the bottom quarter, else 0."""
         return (self.stars >= HIGH_STARS).astype(np.int8) - (self.stars <= LOW_STARS)
 
-    @cached_property
+    @kept
     def extreme(self) -> Bools:
         return (self.stars >= TOP_STARS) | (self.stars <= BOTTOM_STARS)
 
-    @cached_property
+    @kept
     def vote(self) -> Ints:
         """For each rating: a code below `3 * n_items` for its item and side."""
         return self.item * 3 + (self.side + 1)
 
-    @cached_property
+    @kept
     def has_clock_times(self) -> bool:
         """False for a log of dates alone, or one without times."""
         if self.time is None or not len(self):
@@ -120,7 +120,7 @@ class RatingLog:
         parts = self.time[:1000], self.time
         return any(not np.isin((part - self.time[0]) % DAY, shifts).all() for part in parts)
 
-    @cached_property
+    @kept
     def time_step(self) -> float:
         """How exact the times are, in seconds. Times to the MONTH stand on its first day."""
         if self.time is None or self.has_clock_times:
@@ -128,55 +128,49 @@ class RatingLog:
         days = pd.unique(self.time)
         return MONTH if len(days) > 1 and timestamps(days).is_month_start.all() else DAY
 
-    @cached_property
+    @kept
     def user_count(self) -> Ints:
         return np.bincount(self.user, minlength=self.n_users)
 
-    @cached_property
+    @kept
     def item_count(self) -> Ints:
         return np.bincount(self.item, minlength=self.n_items)
 
-    @cached_property
+    @kept
     def item_mean(self) -> Floats:
         """In `stars`."""
         return mean_by(self.item, self.stars, self.n_items)
 
-    @cached_property
+    @kept
     def user_start(self) -> Ints:
         """User u's ratings are at positions `user_start[u]` up to `user_start[u + 1]`."""
         return offsets(self.user_count)
 
-    @cached_property
+    @kept
     def item_start(self) -> Ints:
         """Item i's ratings are at positions `by_item[item_start[i] : item_start[i + 1]]`."""
         return offsets(self.item_count)
 
-    @cached_property
+    @kept
     def by_item(self) -> Ints:
         """Positions ordered by item and then user."""
         return np.asarray(self.matrix(np.arange(len(self), dtype=np.int32)).tocsc().data)
 
-    @cached_property
+    @kept
     def by_item_and_time(self) -> Ints:
         """As `by_item`, but by time before user."""
         if self.time is None or self.period is None:
             return self.by_item
-        # Sorting numbers that end in their position is several times quicker than argsort.
-        bits, (first, last) = len(self).bit_length(), self.period
-        keys = np.empty(len(self), dtype=np.int64)
-        np.multiply(self.time - first, 2.0 ** (62 - bits) / max(last - first, DAY), keys, casting="unsafe")
-        keys <<= bits
-        keys |= np.arange(len(self), dtype=np.int32)
-        keys.sort()
-        keys &= 2**bits - 1
-        return sorted_by(keys.astype(np.int32), self.item, self.n_items)
+        first, last = self.period
+        ticks = (self.time - first) * (2.0 ** (key_bits(len(self)) - 1) / max(last - first, DAY))
+        return sorted_by(ordered(ticks.astype(np.int64)), self.item, self.n_items)
 
-    @cached_property
+    @kept
     def vote_start(self) -> Ints:
         """The ratings with vote v are at positions `by_vote[vote_start[v] : vote_start[v + 1]]`."""
         return offsets(np.bincount(self.vote, minlength=3 * self.n_items))
 
-    @cached_property
+    @kept
     def by_vote(self) -> Ints:
         """Positions ordered by vote, time and user."""
         return sorted_by(self.by_item_and_time, self.vote, 3 * self.n_items)

@@ -11,7 +11,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
-from detectcore.arrays import Bools, Floats, Ints
+from detectcore.arrays import Bools, Floats, Ints, ordered
 from detectcore.cache import stage
 from detectcore.kernels import balanced_chunks, kernel, map_chunks
 from detectcore.log.model import DAY, NUKE, PUSH, RatingLog
@@ -74,7 +74,7 @@ def _merge(log: RatingLog) -> RatingLog:
     item = main_listing(log)[log.item]
     pair = log.user.astype(np.int64) * log.n_items + item
     # Where a user rated several twins, the main listing's rating sorts first and is the one kept.
-    order = np.argsort(pair * 2 + (item != log.item), kind="stable")
+    order = ordered(pair * 2 + (item != log.item))
     return replace(log, item=item).keeping(order[np.diff(pair[order], prepend=-1) != 0])
 
 

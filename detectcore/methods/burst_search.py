@@ -138,13 +138,11 @@ def _best_periods(history: _History, widths: Ints, least: float) -> tuple[Floats
     born = max(step[0] - week, 0)
     life = _exposure(history, born, n_steps, size)
     for width in widths[::-1]:
-        end, most, margin = 0, 0, max(_SURROUNDINGS * width, week)
-        for begin in range(size):
+        end, margin = 0, max(_SURROUNDINGS * width, week)
+        for begin in _possible_beginnings(history, width, life, least):
             first = int(step[begin])
-            while end < size and step[end] < first + width:
-                end += 1
+            end = _end_of(step, max(end, begin), first + width)
             seen = votes[end] - votes[begin]
-            most = max(most, seen)
             if seen < FEWEST_RATINGS or (begin and step[begin - 1] == first):
                 continue
             after = step[end - 1] + 1
@@ -164,9 +162,34 @@ def _best_periods(history: _History, widths: Ints, least: float) -> tuple[Floats
                 rate = max(rate, (votes[b] - votes[a]) / max(_exposure(history, low, high, b - a), exposure))
             if excess(seen, rate * exposure) > least:
                 fits[begin], rates[begin], ends[begin] = fit, rate, end
-        if most < FEWEST_RATINGS:  # so no narrower period holds enough
-            break
     return fits, rates, ends
+
+
+@kernel
+def _possible_beginnings(history: _History, width: int, life: float, least: float) -> Ints:
+    """Rules out several ratings at a time: even the most votes that a period begun by one of them could hold
+    would be too few for the least exposure that it could have."""
+    step, votes, size = history.step, history.votes, len(history.step)
+    possible, count, begin = np.empty(size, dtype=np.int64), 0, 0
+    end = _end_of(step, 0, step[0] + width)
+    while begin < size:
+        stop = min(begin + max((end - begin) // 3, FEWEST_RATINGS // 2), size)
+        far = _end_of(step, max(end, stop), step[min(stop, size - 1)] + width)
+        seen = votes[far] - votes[begin]
+        if seen >= FEWEST_RATINGS:
+            exposure = _exposure_of(history, stop - 1, end) - (stop - begin) if stop <= end else 0.0
+            if excess(seen, (votes[-1] - seen) / max(life, 1.0) * max(exposure, 0.0)) > least:
+                for rating in range(begin, stop):
+                    possible[count], count = rating, count + 1
+        begin, end = stop, far
+    return possible[:count]
+
+
+@kernel
+def _end_of(step: Ints, start: int, limit: int) -> int:
+    while start < len(step) and step[start] < limit:
+        start += 1
+    return start
 
 
 @kernel

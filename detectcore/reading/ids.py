@@ -1,6 +1,5 @@
 """A column of ids becomes codes into the sorted ids."""
 
-from os.path import commonprefix
 from typing import NamedTuple
 
 import numpy as np
@@ -8,12 +7,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from detectcore.arrays import Bools, Ints
-from detectcore.log.cells import Cells, as_text, matches, may_hold, unguard
+from detectcore.arrays import Bools, Ints, key_bits, offsets, ordered
+from detectcore.kernels import kernel
+from detectcore.log.cells import Cells, as_text, bytes_of, matches, may_hold, unguard
 
 GROUPED_NUMBER = "[1-9][0-9]{0,2}(?:[,.'’ \xa0\u202f][0-9]{3})+"
 _SPREADSHEET_DIGITS = 15
 _SAMPLE_ROWS = 20_000
+_PLACES = 64  # bytes of an id that the quick sort reads
 
 
 class Coded(NamedTuple):
@@ -63,25 +64,50 @@ def coded(cells: Cells) -> Coded:
 
 
 def _sorted(text: pa.Array) -> Coded:
-    rough = np.argsort(_first_bytes(text))  # NumPy sorts numbers ten times as fast as Arrow sorts text
-    text = text.take(rough)
-    order = pc.sort_indices(text).to_numpy()
-    text = text.take(order)
-    first = np.ones(len(text), dtype=bool)
-    first[1:] = pc.not_equal(text[1:], text[:-1])
+    # NumPy sorts numbers twenty times as fast as Arrow sorts text, so Arrow only settles the ties.
+    keys = _beginnings(*bytes_of(text), key_bits(len(text)))
+    order = ordered(keys)
+    text, keys = text.take(order), keys[order]
+    first = _unlike_the_last(text)
+    tied = first[1:] & (keys[1:] == keys[:-1])
+    if tied.any():
+        run = offsets(keys[1:] != keys[:-1])
+        unsettled = np.flatnonzero(np.isin(run, run[1:][tied], kind="table"))
+        settled = np.arange(len(text), dtype=np.int32)
+        settled[unsettled] = unsettled[pc.sort_indices(text.take(unsettled))]
+        text, order = text.take(settled), order[settled]
+        first = _unlike_the_last(text)
     codes = np.empty(len(text), dtype=np.int32)
-    codes[rough[order]] = np.cumsum(first, dtype=np.int32) - 1
+    codes[order] = np.cumsum(first, dtype=np.int32) - 1
     return Coded(text.filter(first), codes)
 
 
-def _first_bytes(text: pa.Array) -> Ints:
-    """Eight bytes of each as a number, after the start that all share."""
-    data = text.cast(pa.large_binary())
-    ends = [end or b"" for end in pc.min_max(data).as_py().values()]
-    shared = len(commonprefix(ends))  # noqa: RUF071 (these are no paths)
-    padded = pc.binary_replace_slice(pc.binary_slice(data, shared, shared + 8), 8, 8, bytes(8))
-    fixed = pc.binary_slice(padded, 0, 8).cast(pa.binary(8))
-    return np.frombuffer(fixed.buffers()[1] or b"", ">u8", len(text)).astype(np.uint64)
+def _unlike_the_last(text: pa.Array) -> Bools:
+    unlike = np.ones(len(text), dtype=bool)
+    unlike[1:] = pc.not_equal(text[1:], text[:-1])
+    return unlike
+
+
+@kernel
+def _beginnings(data: Ints, starts: Ints, bits: int) -> Ints:
+    """Numbers of so many bits that ascend as the texts do. Each place is a digit of the bytes found there."""
+    digit = np.zeros((_PLACES, 257), dtype=np.int64)  # 0 stands for a text that has ended
+    for text in range(len(starts) - 1):
+        own = data[starts[text] : starts[text + 1]]
+        for place in range(min(len(own) + 1, _PLACES)):
+            digit[place, own[place] + 1 if place < len(own) else 0] = 1
+    base, places, room = np.ones(_PLACES, dtype=np.int64), 0, 1 << bits
+    while places < _PLACES and 0 < digit[places].sum() <= room:
+        base[places] = digit[places].sum()
+        digit[places] = np.cumsum(digit[places]) - digit[places]
+        room, places = room // base[places], places + 1
+    keys = np.empty(len(starts) - 1, dtype=np.int64)
+    for text in range(len(keys)):
+        own, key = data[starts[text] : starts[text + 1]], 0
+        for place in range(places):
+            key = key * base[place] + (digit[place, own[place] + 1] if place < len(own) else 0)
+        keys[text] = key
+    return keys
 
 
 def joined(parts: list[Coded]) -> Coded:

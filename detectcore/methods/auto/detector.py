@@ -4,12 +4,14 @@ import numpy as np
 from scipy.special import expit
 
 from detectcore.arrays import Ints
+from detectcore.cache import ahead
 from detectcore.methods.auto.campaigns import Finding, could_be_tied, findings
 from detectcore.methods.auto.learner import learn
 from detectcore.methods.auto.opinion import Opinion, opinion_of, without_bystanders
 from detectcore.methods.auto.questions import finding_questions, learner_questions
 from detectcore.methods.auto.reasons import Evidence
 from detectcore.methods.auto.support import accusations, support_notes
+from detectcore.methods.auto.suspicion import suspicion
 from detectcore.methods.auto.workforce import workforce
 from detectcore.methods.contract import UNLABELLED, Assessment, Task
 
@@ -72,6 +74,7 @@ def _leads(opinion: Opinion) -> list[Finding]:
 
 def _evidence(task: Task) -> Evidence:
     log = task.log
+    ahead(suspicion, log)  # much of the search for campaigns uses one core
     opinion = opinion_of(findings(log, task.settings.direction), task.labels)
     workers = workforce(log, opinion)
     learned = learn(log, task.labels, task.seed, workers.estimate if workers else None)
