@@ -46,22 +46,22 @@ def coded_log_with_repeats(
     rating = np.ascontiguousarray(rating, dtype=np.float64)
     time = None if time is None else np.ascontiguousarray(time, dtype=np.float64)
 
-    places = np.sort(np.concatenate([np.setdiff1d(again - 1, again, assume_unique=True), again]))
-    first = ~np.isin(places, again, assume_unique=True)
-    pair, last, rows = np.cumsum(first) - 1, np.roll(first, -1), row[places]
-    moment = np.zeros(len(rows)) if time is None else time[rows]
+    is_again, repeated = np.zeros((2, len(row)), dtype=bool)
+    is_again[again] = repeated[again] = repeated[again - 1] = True
+    places = np.flatnonzero(repeated)
+    first, rows = ~is_again[places], row[places]
+    pair, moment = np.cumsum(first) - 1, np.zeros(len(rows)) if time is None else time[rows]
+    latest = np.flatnonzero(moment == np.maximum.reduceat(moment, np.flatnonzero(first))[pair])
     # Sorting by rating too keeps the mean, to its last digit, independent of row order.
-    order = np.lexsort((rows, rating[rows], moment, pair))
-    rows, moment = rows[order], moment[order]
-    latest, counting = moment == moment[last][pair], rows[last]
+    latest = latest[np.lexsort((rating[rows[latest]], pair[latest]))]
+    counting = rows[latest[np.diff(pair[latest], append=len(rows)) > 0]]
+    replaced = rows != counting[pair]
     if len(again):
         row[places[first]] = counting
-        kept = np.ones(len(row), dtype=bool)
-        kept[again] = False
-        row, user, item = row[kept], user[kept], item[kept]
+        row, user, item = row[~is_again], user[~is_again], item[~is_again]
     kept_rating = rating[row]
     means = mean_by(pair[latest], rating[rows[latest]], len(counting))
     kept_rating[places[first] - np.searchsorted(again, places[first])] = means
     time = None if time is None else time[row]
     log = RatingLog(users, items, user, item, kept_rating, time, (float(scale[0]), float(scale[1])), row)
-    return log, rows[~last], counting[pair[~last]]
+    return log, rows[replaced], counting[pair[replaced]]
