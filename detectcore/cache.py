@@ -12,7 +12,7 @@ import numpy as np
 import xxhash
 from cachetools import LRUCache, cached
 
-MAX_BYTES = 1 << 30
+MAX_BYTES = 2 << 30
 _SMALL_BYTES = 1 << 20
 _OBJECT_BYTES = 200  # a floor for each object, so that many tiny values are bounded too
 

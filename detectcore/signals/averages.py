@@ -29,12 +29,14 @@ def among_others(log: RatingLog, values: Floats) -> Floats:
 
 def among_co_raters(log: RatingLog, values: Floats | Bools) -> Floats:
     """For each user: the mean over their items of the other raters' mean value, as in `among_others`."""
-    return _company_means(log.user_start, log.item, log.n_items, values.astype(np.float32, copy=False))
+    values = values.astype(np.float32, copy=False)
+    return _company_means(log.user, log.user_count, log.item, log.item_count, values)
 
 
 def among_like_minded(log: RatingLog, values: Floats | Bools) -> Floats:
     """As `among_co_raters`, but of those who rated the item on the same side of the scale."""
-    return _company_means(log.user_start, log.vote, 3 * log.n_items, values.astype(np.float32, copy=False))
+    values = values.astype(np.float32, copy=False)
+    return _company_means(log.user, log.user_count, log.vote, np.diff(log.vote_start), values)
 
 
 @kernel
@@ -49,16 +51,16 @@ def _user_means(user_start: Ints, values: Floats) -> Floats:
 
 
 @kernel
-def _company_means(user_start: Ints, key: Ints, size: int, values: Floats) -> Floats:
-    totals, means = np.zeros((size, 2)), np.zeros(len(values), dtype=np.float32)
-    for user in range(len(values)):
-        for rating in range(user_start[user], user_start[user + 1]):
-            totals[key[rating], 0] += values[user]
-            totals[key[rating], 1] += 1
-    usual = totals[:, 0].sum() / len(key)
-    for user in range(len(values)):
-        start, stop, total = user_start[user], user_start[user + 1], 0.0
-        for rating in range(start, stop):
-            total += (totals[key[rating], 0] + usual - values[user]) / totals[key[rating], 1]
-        means[user] = total / max(stop - start, 1)
+def _company_means(user: Ints, user_count: Ints, key: Ints, key_count: Ints, values: Floats) -> Floats:
+    # One flat loop, since the processor cannot foresee where a short history ends.
+    totals, means = np.zeros(len(key_count)), np.zeros(len(values), dtype=np.float32)
+    for rating in range(len(key)):
+        totals[key[rating]] += values[user[rating]]
+    totals += totals.sum() / len(key)
+    total = 0.0
+    for rating in range(len(key)):
+        own = user[rating]
+        total *= own == user[rating - 1]
+        total += (totals[key[rating]] - values[own]) / key_count[key[rating]]
+        means[own] = total / user_count[own]
     return means

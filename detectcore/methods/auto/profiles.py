@@ -1,5 +1,6 @@
 """Each user's behaviour as numbers on one scale, whatever the log's size, rating scale and time span."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from detectcore.signals.sharing import causes
 _STEPS = 30  # to a standard deviation, so that a byte holds four either way
 _SPARE_BITS = 12  # of a float32; without them, values that agree to three figures tie
 _SAMPLE = 200_000
+_BLOCK = 1 << 17
 _HOUSEHOLD = 4
 
 
@@ -33,13 +35,14 @@ def standing(values: Floats, among: Floats) -> Floats:
 
     counts = np.bincount(level(among[:: len(among) // _SAMPLE + 1]))
     ranks = np.append((np.cumsum(counts) - counts / 2) / counts.sum(), 1).astype(np.float32)
-    return ranks.take(level(values), mode="clip")
+    return _in_blocks(
+        lambda block: ranks.take(level(block), mode="clip"), values, np.empty(len(values), np.float32)
+    )
 
 
 def standardised(values: Floats) -> Floats:
-    sample = values[:: len(values) // _SAMPLE + 1]
-    # The floor keeps rounding noise in a constant column from being blown up.
-    return (values - float(sample.mean())) / max(float(sample.std()), 1e-3)
+    mean, spread = _mean_and_spread(values)
+    return (values - mean) / spread
 
 
 def profiles(log: RatingLog, users: Ints | slice) -> Floats:
@@ -83,7 +86,25 @@ def _packed_profiles(log: RatingLog) -> NDArray[np.int8]:
         measured = behaviour(log, names[number])
         own = standing(measured, measured)
         for part, values in enumerate((own, among_co_raters(log, own))):
-            columns[part, number] = np.rint(standardised(values) * _STEPS).clip(-127, 127)
+            _pack(values, columns[part, number])
 
     map_each(measure, range(len(names)), "Measuring behaviour")
     return columns.reshape(-1, log.n_users)
+
+
+def _pack(values: Floats, into: NDArray[np.int8]) -> None:
+    mean, spread = _mean_and_spread(values)
+    _in_blocks(lambda block: np.rint((block - mean) / spread * _STEPS).clip(-127, 127), values, into)
+
+
+def _mean_and_spread(values: Floats) -> tuple[float, float]:
+    sample = values[:: len(values) // _SAMPLE + 1]
+    # The floor keeps rounding noise in a constant column from being blown up.
+    return float(sample.mean()), max(float(sample.std()), 1e-3)
+
+
+def _in_blocks(formula: Callable[[Floats], Floats], values: Floats, into: NDArray[Any]) -> NDArray[Any]:
+    """The formula's temporaries then stay in the processor's cache."""
+    for start in range(0, len(values), _BLOCK):
+        into[start : start + _BLOCK] = formula(values[start : start + _BLOCK])
+    return into
