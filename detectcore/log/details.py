@@ -22,6 +22,7 @@ TEXT, SELLER, DEVICE, IP, EMAIL, SIGNUP, VERIFIED = ROLES = (
 )
 LINK = "link:"
 """Any other column whose equal values tie accounts together is kept under this prefix and its name."""
+_CELLS_A_CALL = 10  # so many are fetched one by one in the time of one call to Arrow
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +54,8 @@ class Detail:
 
 def taken(values: pa.ChunkedArray, codes: Ints) -> pa.Array:
     """These values, and null for -1. Arrow's own `take` would first copy them all."""
+    if len(codes) < _CELLS_A_CALL * values.num_chunks:
+        return pa.array([values[code].as_py() if code >= 0 else None for code in codes.tolist()], values.type)
     wanted, place = np.unique(codes, return_inverse=True)
     starts = offsets(np.array([len(chunk) for chunk in values.chunks], dtype=np.int64))
     cuts = np.searchsorted(wanted, starts)

@@ -55,8 +55,8 @@ def coded(cells: Cells) -> Coded:
     drawn = np.zeros(len(cells), dtype=bool)
     drawn[:: len(cells) // _SAMPLE_ROWS + 1] = True
     sample = cells.filter(drawn)
-    # Hashing saves sorting the repeats, but with millions of different ids it takes longer than that.
-    if len(pc.unique(as_text(sample))) < 0.99 * len(sample) or len(cells) < _SAMPLE_ROWS:
+    # Hashing saves sorting the repeats, but with many different ids it takes longer than that.
+    if len(pc.unique(as_text(sample))) < 0.95 * len(sample) or len(cells) < _SAMPLE_ROWS:
         text, codes = distinct(cells)
         ids, rank = _sorted(text)
         return Coded(ids, rank[codes])

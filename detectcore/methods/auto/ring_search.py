@@ -61,6 +61,7 @@ def search_rings(votes: Votes, bursts: Bursts, series: Series) -> list[Candidate
     activity = offsets(np.diff(votes.user_start)[votes.vote_user])
     lot = (activity[bursts.end] - activity[bursts.begin] + bursts.first) * _GOLDEN % 1
     found: dict[tuple[bytes, bytes], Candidate] = {}
+    refused: set[tuple[bytes, bytes]] = set()
     for low, high in pairwise(_WAVES):
         wave = bursts.at((lot >= low) & (lot < high) & series.unexplained(votes, bursts))
         chunks = balanced_chunks(np.minimum(wave.end - wave.begin, _SAMPLE), 4 if high < 1 else 16)
@@ -70,13 +71,15 @@ def search_rings(votes: Votes, bursts: Bursts, series: Series) -> list[Candidate
             (row for part in parts for row in part), key=lambda row: -row[0]
         ):
             members, targets = np.sort(crowd.members), np.sort(targets)
+            key = targets.tobytes(), members.tobytes()
+            if key in refused or (key in found and found[key].evidence >= evidence):
+                continue
             first, last = np.full(len(targets), crowd.first), np.full(len(targets), crowd.last)
-            candidate, key = (
-                Candidate(RING, evidence, members, targets, first, last),
-                (targets.tobytes(), members.tobytes()),
-            )
-            if (key not in found or found[key].evidence < evidence) and series.is_news(candidate):
+            candidate = Candidate(RING, evidence, members, targets, first, last)
+            if series.is_news(candidate):
                 found[key] = candidate
+            else:
+                refused.add(key)
     return list(found.values())
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from detectcore.arrays import Bools, Floats, Ints, offsets, sorted_by
+from detectcore.arrays import Bools, Floats, Ints, offsets, ordered
 from detectcore.kernels import kernel
 from detectcore.log.model import DAY, PUSH, RatingLog
 
@@ -48,8 +48,7 @@ class Timeline:
     @cached_property
     def by_user(self) -> Ints:
         """Positions ordered by user and then step."""
-        in_time = sorted_by(np.arange(len(self.log), dtype=np.int32), self.step, self.n_steps)
-        return sorted_by(in_time, self.log.user, self.log.n_users)
+        return ordered(self.log.user * np.int64(self.n_steps) + self.step)
 
     @cached_property
     def user_step(self) -> Ints:

@@ -14,7 +14,7 @@ from detectcore.methods.influence_knn.profile_classifier import Verdicts, classi
 from detectcore.methods.influence_knn.simulated import FEWEST_RATINGS, simulated_attackers
 
 _UNVOTED = 0.01  # users with no attacker among their neighbours are ranked below this, by resemblance
-_FOLDS = 3
+_FOLDS, _FOLD_SAMPLE = 3, 30_000
 _ASKED_FOR = 20, 100  # the fewest and the most users to label when no number is given
 
 
@@ -24,13 +24,15 @@ def assess(task: Task, admitted: Bools | None = None) -> Assessment:
     A label sways which of its user's neighbours count as genuine, and through them that user's own score.
     So each labelled user is judged in a run that goes without a fold of the labels, theirs among them.
     """
+    admitted = _everyone(task) if admitted is None else admitted
     fold = np.zeros(task.log.n_users, dtype=np.int8)
     by_kind = task.labelled[np.argsort(task.labels[task.labelled], kind="stable")]
     fold[by_kind] = 1 + np.arange(len(by_kind)) % _FOLDS
     runs = [_assessed(task, admitted)]
+    company = _company(task, admitted, runs[0])
     for number in range(1, fold.max() + 1):
         runs.append(
-            _assessed(replace(task, labels=np.where(fold == number, UNLABELLED, task.labels)), admitted)
+            _assessed(replace(task, labels=np.where(fold == number, UNLABELLED, task.labels)), company)
         )
 
     def explain(users: Ints) -> list[str]:
@@ -44,7 +46,15 @@ def assess(task: Task, admitted: Bools | None = None) -> Assessment:
     return Assessment(score, assessed, explain, notes=runs[0].notes)
 
 
-def _assessed(task: Task, admitted: Bools | None) -> Assessment:
+def _company(task: Task, admitted: Bools, whole: Assessment) -> Bools:
+    """A fold's run is for the labelled users alone. Of a large log it needs only suspects and a sample."""
+    others = np.flatnonzero(whole.assessed & (whole.score <= _UNVOTED / 2) & (task.labels == UNLABELLED))
+    company = admitted.copy()
+    company[np.random.default_rng(task.seed).permutation(others)[_FOLD_SAMPLE:]] = False
+    return company
+
+
+def _assessed(task: Task, admitted: Bools) -> Assessment:
     log, verdicts = task.log, _verdicts(task, admitted)
     row = np.full(log.n_users, -1)
     row[verdicts.users] = np.arange(len(verdicts.users))
@@ -60,7 +70,7 @@ def _assessed(task: Task, admitted: Bools | None) -> Assessment:
 
 def suggest(task: Task, n: int | None, admitted: Bools | None = None) -> Ints:
     """Users on whom the neighbours are split, then the other suspects, then the nearest to an attack."""
-    verdicts = _verdicts(task, admitted)
+    verdicts = _verdicts(task, _everyone(task) if admitted is None else admitted)
     unlabelled = task.labels[verdicts.users] == UNLABELLED
     score, resemblance = verdicts.score[unlabelled], verdicts.resemblance[unlabelled]
     order = np.lexsort((-resemblance, score == 0, np.abs(score - 0.5)))
@@ -68,11 +78,11 @@ def suggest(task: Task, n: int | None, admitted: Bools | None = None) -> Ints:
     return np.asarray(verdicts.users[unlabelled][order[:wanted]])
 
 
-def _verdicts(task: Task, admitted: Bools | None) -> Verdicts:
-    if admitted is None:
-        admitted = np.ones(
-            task.log.n_users + len(simulated_attackers(task.log, task.seed).models), dtype=bool
-        )
+def _everyone(task: Task) -> Bools:
+    return np.ones(task.log.n_users + len(simulated_attackers(task.log, task.seed).models), dtype=bool)
+
+
+def _verdicts(task: Task, admitted: Bools) -> Verdicts:
     return classify(task.log, task.labels, admitted, task.settings.neighbours, task.seed)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import DisjointSet
 
-from detectcore.arrays import Ints, offsets, sorted_by
+from detectcore.arrays import Ints, offsets, ordered, sorted_by
 from detectcore.chance import surprise
 from detectcore.log.details import TEXT
 from detectcore.log.model import NUKE, PUSH
@@ -34,7 +34,8 @@ def search_farms(histories: Histories, ties: Sequence[Ties]) -> Iterator[Crowd]:
         return
     subject_of_item = subjects(log)
     subject = subject_of_item[log.item]
-    rows = np.unique(log.user * np.int64(log.n_items) + subject, return_index=True)[1]
+    rows = ordered(pair := log.user * np.int64(log.n_items) + subject)
+    rows = rows[np.diff(pair[rows], prepend=-1) > 0]
     size = np.bincount(subject[rows], minlength=log.n_items)
     chosen, honest = _read_in_full(histories, subject, size), {}
     for each in ties:
