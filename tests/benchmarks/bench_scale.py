@@ -1,4 +1,4 @@
-"""Each method from a CSV of 1M and of 10M ratings to a CSV of flagged users, in a new process."""
+"""Each method from a CSV of 100,000 to 10M ratings to a CSV of flagged users, in a new process."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -8,10 +8,8 @@ import pandas as pd
 from detectcore.lab.protocol import asked_labels
 from detectcore.methods.registry import FOR_ANALYSTS
 from tests.benchmarks.bench_graph_peers import duckdb_join
-from tests.benchmarks.datasets import SHAPES, generated, saved
+from tests.benchmarks.datasets import SHAPES, SIZES, generated, saved
 from tests.benchmarks.report import print_table, timed_command
-
-SIZES = {"1M": 1_000_000, "10M": 10_000_000}
 
 
 def run(data):
@@ -22,8 +20,12 @@ def run(data):
             for size, ratings in SIZES.items():
                 planted = generated(ratings, ratings_per_user)
                 runs[size] = measure(planted, Path(folder))
-            rows = [compared(method, runs["1M"][method], runs["10M"][method]) for method in FOR_ANALYSTS]
-            print_table(f"{shape} (targets: 20 times the time, 12 times the memory)", rows)
+            rows = [
+                {"method": method, "size": size} | runs[size][method]
+                for method in FOR_ANALYSTS
+                for size in runs
+            ]
+            print_table(shape, rows)
             join, ours = duckdb_join(planted.log)[0], runs["10M"]["auto"]["seconds"]
             print(f"\nAt 10M the DuckDB join takes {join:.1f} s, and auto {ours / join:.2f} times that")
 
@@ -45,13 +47,7 @@ def detected(log, method, attackers, labels=()):
     flagged = set(pd.read_csv(log.parent / "flagged.csv", dtype=str)["user"]) - set(labels)
     attackers = attackers - set(labels)
     found = len(flagged & attackers)
-    return cost | {"F1": 2 * found / (len(flagged) + len(attackers)), "honest flagged": len(flagged) - found}
-
-
-def compared(method, small, large):
-    return (
-        {"method": method}
-        | {f"1M {name}": figure for name, figure in small.items()}
-        | {f"10M {name}": figure for name, figure in large.items()}
-        | {f"{name} ratio": large[name] / small[name] for name in ("seconds", "peak MB")}
-    )
+    return cost | {
+        "F1": 2 * found / max(len(flagged) + len(attackers), 1),
+        "honest flagged": len(flagged) - found,
+    }

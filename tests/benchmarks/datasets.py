@@ -34,6 +34,7 @@ UNLABELLED = (
     "review-bomb",
 )
 ALL_FILES = FILES | {name: f"{name}/ratings.csv.gz" for name in UNLABELLED}
+SIZES = {"100k": 100_000, "1M": 1_000_000, "10M": 10_000_000}
 SHAPES = {"dense": 20, "mostly single": 1.3, "long profiles": 150}  # ratings a user
 
 

@@ -29,6 +29,14 @@ def print_table(title, rows):
         print("| " + " | ".join(cells) + " |", flush=True)
 
 
+def print_columns(title, columns):
+    """Print a dict of steps for each column."""
+    steps = dict.fromkeys(step for column in columns.values() for step in column)
+    print_table(
+        title, [{"step": step} | {name: columns[name].get(step, "") for name in columns} for step in steps]
+    )
+
+
 def timed_command(folder, *words):
     """The seconds and peak megabytes of one `detectcore` command in a new process."""
     command = [sys.executable, "-c", _PROGRAM, *map(str, words)]

@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components
 
 from detectcore.arrays import Bools, Floats, Ints, offsets, spans
 from detectcore.chance import share_surprise, surprise
-from detectcore.kernels import balanced_chunks, map_chunks
+from detectcore.kernels import balanced_chunks, kernel, map_chunks
 from detectcore.methods.auto.bursts import Bursts
 from detectcore.methods.auto.candidate import FEWEST_MEMBERS, POOL, Candidate
 from detectcore.methods.auto.votes import Timeline, Votes, per_step
@@ -147,20 +147,44 @@ class _Jobs:
         """For each job that the pool's workers took: how many did, each counted for their other jobs only."""
         votes, jobs, n_steps = self.votes, self.jobs, len(self.votes.cast_before) - 1
         users, hits = np.unique(self.voters.indices[spans(self.voters.indptr, pool)], return_counts=True)
-        count = votes.user_start[users + 1] - votes.user_start[users]
-        user, step = np.repeat(np.arange(len(users)), count), votes.user_step[spans(votes.user_start, users)]
         share = per_step(jobs.first[pool], jobs.last[pool], self.share[pool], n_steps)
-        by_chance = np.bincount(user, share[step]) * self.reach[users] * (count - 1) / count
-        # Half, since the workers themselves make the jobs look popular.
-        needed = np.clip(by_chance / 2, 1, np.maximum(count / 2, 1))
-        works = hits >= needed
-        draws = np.maximum(count - 1, 1) / count * self.reach[users] * works
-        drawn_before = np.append(0, np.cumsum(np.bincount(step, draws[user], n_steps)))
-        users, hits, needed = users[works], hits[works], needed[works]
-        job = self.taken.indices[spans(self.taken.indptr, users)]
-        spare = np.repeat(hits - needed, self.taken.indptr[users + 1] - self.taken.indptr[users])
-        taken, seen = np.unique(job[spare >= np.isin(job, pool)], return_counts=True)
+        spare, drawn = _workers(votes, users, hits, share, self.reach)
+        in_pool, drawn_before = np.zeros(len(self.size), dtype=bool), np.append(0, np.cumsum(drawn))
+        in_pool[pool] = True
+        seen = _attendance(self.taken.indptr, self.taken.indices, users, spare, in_pool)
+        seen = seen[taken := np.flatnonzero(seen)]
         rate = (drawn_before[jobs.last[taken] + 1] - drawn_before[jobs.first[taken]]) / self.traffic[taken]
         # Workers whose cover is most of the traffic of their day would otherwise explain themselves away.
         rate = np.minimum(rate, _BUSIEST * drawn_before[-1] / votes.cast_before[-1])
-        return taken, seen, share_surprise(seen, self.size[taken], np.minimum(rate, 0.9)), users[hits > 1]
+        gain = share_surprise(seen, self.size[taken], np.minimum(rate, 0.9))
+        return taken, seen, gain, users[(hits > 1) & (spare >= 0)]
+
+
+@kernel
+def _workers(votes: Votes, users: Ints, hits: Ints, share: Floats, reach: Floats) -> tuple[Floats, Floats]:
+    """Each user's jobs beyond those that make a worker, and the workers' draws in each step."""
+    spare, drawn = np.empty(len(users)), np.zeros(len(share))
+    for place, user in enumerate(users):
+        steps = votes.user_step[votes.user_start[user] : votes.user_start[user + 1]]
+        count, by_chance = len(steps), 0.0
+        for step in steps:
+            by_chance += share[step]
+        by_chance *= reach[user] * (count - 1) / count
+        # Half, since the workers themselves make the jobs look popular.
+        spare[place] = hits[place] - max(min(by_chance, count) / 2, 1)
+        if spare[place] >= 0:
+            draws = max(count - 1, 1) / count * reach[user]
+            for step in steps:
+                drawn[step] += draws
+    return spare, drawn[:-1]
+
+
+@kernel
+def _attendance(starts: Ints, jobs: Ints, users: Ints, spare: Floats, in_pool: Bools) -> Ints:
+    """For each job: how many took it who are workers even without it."""
+    seen = np.zeros(len(in_pool), dtype=np.int64)
+    for place, user in enumerate(users):
+        if spare[place] >= 0:
+            for job in jobs[starts[user] : starts[user + 1]]:
+                seen[job] += spare[place] >= in_pool[job]
+    return seen
