@@ -69,10 +69,10 @@ def tour(tab, workspace):
         if page == "Data":
             yield "Review, at once after Data", cost(tab, tab.go, "Review")
             tab.go("Data")
-        if page == "Graph":
+        if page == "Graph" and tab.main.get_by_role("slider", name="Similarity").count():
             yield "Graph: θ raised", cost(tab, tab.slide, "Similarity", 1)
             tab.slide("Similarity", -1)
-        elif page != "Lab":
+        elif page not in ("Graph", "Lab"):
             for section in tab.main.get_by_role("tablist").first.get_by_role("tab").all()[1:]:
                 yield f"{page}: {section.inner_text().split(' (')[0]}", cost(tab, tab.act, section.click)
 

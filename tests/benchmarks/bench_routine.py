@@ -14,6 +14,7 @@ import detectcore
 from detectcore.cases import evidence, tables
 from detectcore.cases.contrasts import compare
 from detectcore.cases.findings import Findings
+from detectcore.errors import TooLargeError
 from detectcore.export.files import write_whole
 from detectcore.export.registry import EXPORTS
 from detectcore.workspace.store import Workspace
@@ -41,6 +42,13 @@ def open_case(findings):
     return timelines, evidence.grid(case, slice(25)), evidence.against_chance(case), compare(case)
 
 
+def seconds(step):
+    try:
+        return timed(step)[0]
+    except TooLargeError:
+        return "refused"
+
+
 def in_python(folder):
     reading, log = timed(detectcore.read_log, folder / "log.parquet", links=["card"])
     detecting, result = timed(detectcore.detect, log)
@@ -59,7 +67,7 @@ def in_python(folder):
     }
     for name, export in EXPORTS.items():
         steps[f"export {name}"] = partial(write_whole, folder / "export", partial(export.write, findings))
-    return {"read_log": reading, "detect": detecting} | {name: timed(step)[0] for name, step in steps.items()}
+    return {"read_log": reading, "detect": detecting} | {name: seconds(step) for name, step in steps.items()}
 
 
 def split_off_a_week(folder):
