@@ -52,6 +52,8 @@ def ordered(keys: Ints) -> Ints:
     packed |= np.arange(len(keys), dtype=np.int32)
     packed.sort()
     packed &= 2 ** (63 - bits) - 1
-    order = packed.astype(np.int32)
+    order: Ints = packed.astype(np.int32)
     del packed
-    return order[ordered(keys[order] >> bits)] if int(keys.max(initial=0)) >> bits else order
+    if int(keys.max(initial=0)) >> bits:
+        order = order[ordered(keys[order] >> bits)]
+    return order

@@ -88,9 +88,10 @@ def _key(argument: Any) -> Hashable:
 def _freeze_and_measure(value: Any) -> int:
     if isinstance(value, np.ndarray):
         value.flags.writeable = False
-        return _OBJECT_BYTES + value.nbytes
     if hasattr(value, "memory_usage"):  # pandas
         return int(np.sum(value.memory_usage()))
+    if hasattr(value, "nbytes"):  # NumPy and Arrow
+        return _OBJECT_BYTES + int(value.nbytes)
     if hasattr(value, "indptr"):  # compressed sparse
         value = (value.data, value.indices, value.indptr)
     elif is_dataclass(value):

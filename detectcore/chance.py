@@ -6,6 +6,9 @@ from scipy import special
 
 from detectcore.arrays import Floats
 
+NOTABLE = 3.0
+"""Odds of 20 to 1."""
+
 
 def surprise(seen: ArrayLike, expected: ArrayLike) -> Floats:
     """For a Poisson count above its expectation; 0 at or below it."""

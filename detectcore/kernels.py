@@ -38,6 +38,10 @@ def map_chunks[Value](
     function: Callable[[int, int], Value], chunks: Sequence[tuple[int, int]], step: str
 ) -> list[Value]:
     """Call `function(start, stop)` for each chunk on all cores, reporting progress as `step`."""
+    if len(chunks) == 1:
+        only = function(*chunks[0])
+        report(step, 1.0)
+        return [only]
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
         results = []

@@ -10,10 +10,11 @@ from detectcore import wording
 from detectcore.arrays import Bools, Ints
 from detectcore.cases.case import Case
 from detectcore.cases.original import column_of, other_columns
-from detectcore.cases.ties import YOUNG, account_age, masked, shared_among
+from detectcore.cases.ties import masked, shared_among
 from detectcore.log import traces
 from detectcore.log.details import SIGNUP, TEXT, VERIFIED
 from detectcore.log.model import DAY, RatingLog, timestamps
+from detectcore.signals.sharing import YOUNG, account_age
 
 _MOST_COMPARED = 1500
 _FEWEST_OTHERS = 10

@@ -60,7 +60,11 @@ def rating_rows(log: RatingLog, positions: Ints) -> pd.DataFrame:
     """`log.to_frame` of these ratings, with each item's mean and the other columns, side tables too."""
     rows, mean = log.to_frame(positions), log.item_mean[log.item[positions]]
     rows.insert(3, "item_mean", log.scale[0] + (mean - 1) / 4 * (log.scale[1] - log.scale[0]))
-    others = other_columns(log, positions).rename(columns={name: f"{name} (file)" for name in _OWN_COLUMNS})
+    # A large Parquet file takes seconds to give up a few cells, so there the log's own copy is shown.
+    is_large = log.source is not None and log.source.load_rows is not None
+    others = other_columns(log, positions, unread_only=is_large).rename(
+        columns={name: f"{name} (file)" for name in _OWN_COLUMNS}
+    )
     for role, detail in log.details.items():
         if (name := column_of(log, role)) not in (*others, *rows):
             values = detail.at(positions).to_pandas()

@@ -12,6 +12,7 @@ from detectcore.arrays import Ints, mean_by
 from detectcore.cache import stage
 from detectcore.cases.original import column_of
 from detectcore.log import details, traces
+from detectcore.log.letters import map_blocks
 from detectcore.log.model import RatingLog
 from detectcore.methods.result import Result
 
@@ -64,7 +65,12 @@ def ratings_sharing(log: RatingLog, kind: str, value: str) -> Ints:
     if kind == PHRASE:  # whatever the case, and the spaces and stops between the words
         words = re.findall(r"[^\s,.!?;:-]+", value[:_LONGEST_PHRASE]) or [value.strip()]
         pattern = r"[^\pL\pN]+".join(map(re.escape, words))
-        return _with_values(log, details.TEXT, pc.match_substring_regex(texts, pattern, ignore_case=True))
+        found = map_blocks(
+            lambda _, block: pc.match_substring_regex(block, pattern, ignore_case=True),
+            texts,
+            "Searching the texts",
+        )
+        return _with_values(log, details.TEXT, pa.chunked_array(found, pa.bool_()))
     codes = traces.codes(log, kind)
     same = codes[_with_values(log, details.TEXT, pc.equal(texts, value))]
     return np.flatnonzero(np.isin(codes, np.unique(same[same >= 0])))
@@ -87,8 +93,7 @@ def traces_among(log: RatingLog, positions: Ints) -> pd.DataFrame:
         codes = traces.codes(log, kind)
         carried = pd.DataFrame({"code": codes[positions], "user": log.user[positions]}).drop_duplicates()
         here = carried.loc[carried["code"] >= 0, "code"].value_counts()
-        carrying = np.flatnonzero(np.isin(codes, here.index))
-        in_log = pd.Series(log.user[carrying]).groupby(codes[carrying]).nunique()[here.index]
+        in_log = pd.Series(traces.accounts_with(log, kind)[here.index], here.index)
         chosen = here.index[np.lexsort((in_log, in_log == 1, -here))[:_OF_A_KIND]]
         if kind == traces.WORDING:  # a review that nobody copied is no trace
             chosen = chosen[in_log[chosen] > 1]

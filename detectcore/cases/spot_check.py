@@ -71,14 +71,12 @@ class SpotCheck:
 def estimate_of(answers: Sequence[bool | None], population: int) -> Estimate:
     """The exact interval for sampling without replacement. Unsure answers widen it both ways."""
     size, attackers, unsure = len(answers), answers.count(True), answers.count(None)
-    counts = range(population + 1)
+    counts, law = range(population + 1), scipy.stats.hypergeom
     low = bisect_left(
-        counts, True, key=lambda real: scipy.stats.hypergeom.sf(attackers - 1, population, real, size) > _TAIL
+        counts, True, key=lambda real: bool(law.sf(attackers - 1, population, real, size) > _TAIL)
     )
     high = bisect_left(
-        counts,
-        True,
-        key=lambda real: scipy.stats.hypergeom.cdf(attackers + unsure, population, real, size) <= _TAIL,
+        counts, True, key=lambda real: bool(law.cdf(attackers + unsure, population, real, size) <= _TAIL)
     )
     return Estimate(attackers, answers.count(False), unsure, low / population, (high - 1) / population)
 

@@ -7,12 +7,13 @@ from detectcore import wording
 from detectcore.arrays import Ints
 from detectcore.cases.case import Case, joined
 from detectcore.cases.findings import Findings
-from detectcore.cases.ties import YOUNG, account_age, shared_among
+from detectcore.cases.ties import shared_among
 from detectcore.log import traces
 from detectcore.log.model import DAY, RatingLog
 from detectcore.methods.contract import UNLABELLED
 from detectcore.methods.result import Result
 from detectcore.signals.behaviour import BEHAVIOURS, behaviour, behaviour_names, typical
+from detectcore.signals.sharing import YOUNG, account_age
 
 _RANKED_AMONG = 50_000
 

@@ -8,16 +8,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from detectcore.arrays import Floats, Ints
+from detectcore.arrays import Ints
 from detectcore.cache import stage
 from detectcore.cases.case import Case
 from detectcore.cases.sharing import PHRASE, ratings_sharing
 from detectcore.log import addresses, phrases, traces
-from detectcore.log.details import SIGNUP, TEXT
-from detectcore.log.model import DAY, RatingLog
+from detectcore.log.details import TEXT
+from detectcore.log.model import RatingLog
 from detectcore.methods.groups import SharedTrace
 
-YOUNG = 30 * DAY
 # A value is rare if these ratings hold this many times their share of it. A carrier's network is not.
 _RARE = 10
 _PERSONAL = re.compile(
@@ -39,14 +38,6 @@ def shared_among(log: RatingLog, ratings: Ints, piles: Ints | None = None) -> di
         )
         shared[kind] = ratings[(codes >= 0) & (carriers.transform("nunique") > 1) & rare]
     return shared
-
-
-def account_age(log: RatingLog, ratings: Ints) -> Floats:
-    """Seconds from sign-up to each rating; NaN where either is unknown."""
-    if SIGNUP not in log.details or log.time is None:
-        return np.full(len(ratings), np.nan)
-    age: Floats = log.time[ratings] - log.details[SIGNUP].at(ratings).to_numpy()
-    return age
 
 
 def carriers(case: Case, trace: SharedTrace) -> Ints:
@@ -111,5 +102,4 @@ def _pieces(review: str, spans: list[tuple[int, int]]) -> list[tuple[str, bool]]
 
 @stage
 def _uses(log: RatingLog, kind: str) -> Ints:
-    """How many ratings of the log have each trace. The last entry is for -1."""
-    return np.roll(np.bincount(traces.codes(log, kind) + 1), -1)
+    return traces.count_uses(traces.codes(log, kind))

@@ -22,6 +22,8 @@ TEXT, SELLER, DEVICE, IP, EMAIL, SIGNUP, VERIFIED = ROLES = (
 )
 LINK = "link:"
 """Any other column whose equal values tie accounts together is kept under this prefix and its name."""
+GAP = " … "
+"""Stands for the middle of a long review."""
 _CELLS_A_CALL = 10  # so many are fetched one by one in the time of one call to Arrow
 
 

@@ -4,6 +4,7 @@ Every member resembles its cluster's centre, so two texts are never joined throu
 each. Neither the texts' order nor their number of copies changes the clusters.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ _ALPHABETS_END = 0x2000  # a run is five letters of an alphabet, or three ideogr
 _ODD, _ODD_TOO = np.uint64(0x9E3779B97F4A7C15), np.uint64(0xD6E8FEB86659FD93)
 _NIBBLES, _BYTES = np.uint64(0x1111111111111111), np.uint64(0x0101010101010101)
 _AHEAD = 256
+_WORTH_THREADS = 20_000  # texts
 _EMPTY = np.uint32(0xFFFFFFFF)
 _Hashes = NDArray[np.unsignedinteger[Any]]
 
@@ -54,12 +56,16 @@ def centres(texts: pa.ChunkedArray) -> Ints:
         keys.sort()
         return _number_buckets(keys, band)
 
-    for crowd in map_each(fill_buckets, bands, "Grouping similar wordings"):
+    for crowd in _each_band(fill_buckets, bands, "Grouping similar wordings"):
         company += crowd
     # The wording that most others resemble goes first, so that a template is the centre of its variants.
     turns = distinct[np.argsort(-company[distinct], kind="stable")[: np.count_nonzero(company)]]
-    map_each(lambda band: _link_to_earlier(band, turns), bands, "Linking similar wordings")
+    _each_band(lambda band: _link_to_earlier(band, turns), bands, "Linking similar wordings")
     return np.append(_gather(bands, sketch, turns), np.int32(-1))[original]
+
+
+def _each_band[Value](function: Callable[[Ints], Value], bands: Ints, step: str) -> list[Value]:
+    return map_each(function, bands, step) if bands.shape[1] > _WORTH_THREADS else list(map(function, bands))
 
 
 def _originals(sketch: _Hashes, worded: Bools) -> tuple[Ints, Ints]:

@@ -67,8 +67,8 @@ class Source:
     """Under "accounts" and "items"."""
     unreadable: Mapping[str, int] = field(default_factory=dict)
     """For each optional role and link that has some, the values that could not be read."""
-    load_rows: Callable[[Ints], pa.Table] | None = None
-    """Reads ascending rows from the files, where `table` is too large to keep."""
+    load_rows: Callable[[Ints, Sequence[str] | None], pa.Table] | None = None
+    """Reads ascending rows, and at least these columns, where `table` is too large to keep."""
     period: tuple[str | None, str | None] | None = None
     """The chosen period."""
     whole_period: tuple[float, float] | None = None
@@ -97,7 +97,7 @@ class Source:
             table = self.table
         else:
             wanted, rows = np.unique(rows, return_inverse=True)
-            table = self.load_rows(wanted)
+            table = self.load_rows(wanted, columns)
         return take(table if columns is None else table.select(list(columns)), rows)
 
     def file_of(self, rows: Ints) -> list[str]:

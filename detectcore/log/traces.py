@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from scipy import sparse
 
 from detectcore.arrays import Ints
 from detectcore.cache import stage
@@ -78,6 +79,24 @@ def codes(log: RatingLog, kind: str) -> Ints:
     return _codes(log, kind)
 
 
+def count_uses(codes: Ints) -> Ints:
+    """How many ratings have each code. The last entry is for -1."""
+    return np.roll(np.bincount(codes + 1), -1).astype(np.int32)
+
+
+def count_accounts(log: RatingLog, codes: Ints) -> Ints:
+    """As `count_uses`, but each account counts once."""
+    table = sparse.csr_array((np.ones(len(log), dtype=bool), codes + 1, log.user_start.astype(np.int32)))
+    table.sum_duplicates()
+    return count_uses(table.indices - 1)
+
+
+@stage
+def accounts_with(log: RatingLog, kind: str) -> Ints:
+    """For each of `codes`."""
+    return count_accounts(log, codes(log, kind))
+
+
 def shown(log: RatingLog, kind: str, traces: Iterable[int], masked: bool = True) -> list[str]:
     """These codes as text. Masking hides the end of an address, and most of a mailbox or a link's value."""
     each, wanted = _kind(kind), np.fromiter(traces, np.int64)
@@ -103,7 +122,9 @@ def ratings_with(log: RatingLog, kind: str, typed: str) -> Ints:
     else:
         value = _seconds(typed) if each.role == details.SIGNUP else typed
         key = _keys(pa.chunked_array([[value]]), each.keys)[0]
-        matching = pc.equal(_keys(detail.values, each.keys), key).fill_null(False)
+        if not key.is_valid:
+            return np.empty(0, dtype=np.int64)
+        matching = pc.equal(_keys_in(log, kind), key).fill_null(False)
     return np.flatnonzero(np.append(np.asarray(matching, dtype=bool), False)[detail.codes])
 
 
@@ -112,8 +133,15 @@ def _codes(log: RatingLog, kind: str) -> Ints:
     """A trace's code is that of one of the column's values that have it."""
     each = _kind(kind)
     detail = log.details[each.role]
-    chosen = centres(detail.values) if each.keys is None else _first_alike(detail.values, each.keys)
+    chosen = centres(detail.values) if each.keys is None else _first_alike(_keys_in(log, kind))
     return np.append(chosen, np.int32(-1))[detail.codes]
+
+
+@stage
+def _keys_in(log: RatingLog, kind: str) -> pa.ChunkedArray:
+    each = _kind(kind)
+    assert each.keys is not None
+    return _keys(log.details[each.role].values, each.keys)
 
 
 def _keys(values: pa.ChunkedArray, keys: _Keys) -> pa.ChunkedArray:
@@ -128,9 +156,9 @@ def _keys(values: pa.ChunkedArray, keys: _Keys) -> pa.ChunkedArray:
     )
 
 
-def _first_alike(values: pa.ChunkedArray, keys: _Keys) -> Ints:
+def _first_alike(keys: pa.ChunkedArray) -> Ints:
     """For each value, the position of the first one with the same key; -1 if it has none."""
-    code, distinct = pd.arrays.ArrowExtensionArray(_keys(values, keys)).factorize()
+    code, distinct = pd.arrays.ArrowExtensionArray(keys).factorize()
     first = np.full(len(distinct) + 1, len(code), np.int32)
     np.minimum.at(first, code, np.arange(len(code), dtype=np.int32))
     first[-1] = -1

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from detectcore import wording
 from detectcore.arrays import Bools, Floats, Ints, mean_by, offsets
 from detectcore.cache import stage
-from detectcore.chance import share_surprise
+from detectcore.chance import NOTABLE, share_surprise
 from detectcore.log.model import DAY, DIRECTION_NAMES, PUSH, RatingLog, timestamps
 from detectcore.methods.burst_search import (
     FEWEST_RATINGS,
@@ -24,7 +24,6 @@ from detectcore.methods.burst_search import (
     timeline_of,
 )
 
-_BEYOND_CHANCE = 3.0  # a log likelihood ratio: 20 to 1
 _KINDER = 0.5  # stars by which an honest crowd, such as invited buyers, may differ from the other raters
 _MOSTLY_NEW = 0.8  # up to this share of an honest crowd may have made an account for the occasion
 _SITE_STARS, _SITE_ACCOUNTS = 3, 20  # the site's average counts as so many of an item's ratings and raters
@@ -132,12 +131,12 @@ def _opinions(log: RatingLog, item: Ints, side: Ints, burst: Ints, stars: Floats
 
 
 def _explanations(found: pd.DataFrame) -> NDArray[np.str_]:
-    in_line = found["disagreement"] < _BEYOND_CHANCE
+    in_line = found["disagreement"] < NOTABLE
     # The item's everyday raters would dilute a flood, so they are taken out.
     extra = found["ratings"] - found["expected"]
     extra_new = np.clip(found["newcomers"] - found["usually_new"] * found["expected"], 0, extra)
     honestly_new = np.maximum(found["usually_new"], _MOSTLY_NEW)
-    ordinary_people = share_surprise(extra_new, extra, honestly_new) < _BEYOND_CHANCE
+    ordinary_people = share_surprise(extra_new, extra, honestly_new) < NOTABLE
     items_at_once = found["item"].where(found["at_once"]).groupby(found["moment"]).transform("nunique")
     # In a short log every item is young, but a new one was absent for most of it.
     young = found["age"] <= np.minimum(_NEW_ITEM, found["log_age"] / 2)
@@ -185,14 +184,14 @@ def _reason(log: RatingLog, burst: Any) -> str:
         f"arrived {wording.period(burst.start, burst.stop, log.time_step > DAY)}, "
         f"where {wording.about(burst.expected)} would be usual."
     ]
-    if burst.disagreement >= _BEYOND_CHANCE and burst.outside:
+    if burst.disagreement >= NOTABLE and burst.outside:
         low, high = log.scale
         then, otherwise = low + (np.array([burst.mean, burst.mean_outside]) - 1) * (high - low) / 4
         sentences.append(
             f"The item averaged {then:.1f} then, against {otherwise:.1f} in its "
             f"{wording.counted(burst.outside, 'other rating')}."
         )
-    if burst.new_accounts >= _BEYOND_CHANCE:
+    if burst.new_accounts >= NOTABLE:
         sentences.append(
             f"{burst.newcomers:,} came from accounts with no other rating, "
             f"where {burst.usually_new:.0%} would be usual."

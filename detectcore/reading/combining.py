@@ -1,7 +1,7 @@
 """The parts that several files gave become one RatingLog and its Source."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -158,8 +158,16 @@ def _skipped(part: Part) -> pd.DataFrame:
     return part.skipped.assign(file=names[part.skipped["file"]])
 
 
-def _written(scan: Scan, names: list[str], rating: str, rows: Ints | None) -> list[pa.Table]:
-    """These rows, or all, with their cells as the file spelt them."""
+def _written(
+    scan: Scan, names: list[str], rating: str, rows: Ints | None, wanted: Sequence[str] | None
+) -> list[pa.Table]:
+    """These rows and columns, or all, with their cells as the file spelt them."""
+    # The rating keeps the rows of a file that has none of the columns.
+    own = {
+        name: each
+        for name, each in zip(names, scan.sheet.columns, strict=True)
+        if wanted is None or name in (*wanted, rating)
+    }
 
     def cells(column: Cells, name: str) -> Cells:
         # Whole numbers become floats where one is missing, and a long one would be written with an exponent.
@@ -169,16 +177,20 @@ def _written(scan: Scan, names: list[str], rating: str, rows: Ints | None) -> li
         return column
 
     return scan.again(
-        rows, lambda table: pa.table(list(map(cells, table.columns, names, strict=True)), names)
+        rows,
+        lambda table: pa.table({name: cells(table[each], name) for name, each in own.items()}),
+        list(own.values()),
     )
 
 
-def _table(loaders: list[Any], starts: list[int], rows: Ints | None = None) -> pa.Table:
+def _table(
+    loaders: list[Any], starts: list[int], rows: Ints | None = None, columns: Sequence[str] | None = None
+) -> pa.Table:
     """`rows` ascend."""
     tables = [
         table
         for load, start, stop in zip(loaders, starts, starts[1:], strict=False)
-        for table in load(None if rows is None else rows[(rows >= start) & (rows < stop)] - start)
+        for table in load(None if rows is None else rows[(rows >= start) & (rows < stop)] - start, columns)
     ]
     return concatenated(tables)
 

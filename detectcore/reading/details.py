@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from detectcore.arrays import Bools, Ints
 from detectcore.log.cells import Cells, as_text, is_text, matches
-from detectcore.log.details import EMAIL, IP, SIGNUP, TEXT, VERIFIED, Detail
+from detectcore.log.details import EMAIL, GAP, IP, SIGNUP, TEXT, VERIFIED, Detail
 from detectcore.reading.ids import are_rounded, coded, plain, read_ids
 from detectcore.reading.options import ReadError, ReadOptions
 from detectcore.reading.times import YEAR_1975, read_times
@@ -37,7 +37,7 @@ def excerpts(cells: Cells) -> Cells:
     if (pc.max(pc.binary_length(text)).as_py() or 0) <= _TEXT_START + _TEXT_END:
         return text
     start, end = pc.utf8_slice_codeunits(text, 0, _TEXT_START), pc.utf8_slice_codeunits(text, -_TEXT_END)
-    joined = pc.binary_join_element_wise(start, end, pa.scalar(" … ", text.type))
+    joined = pc.binary_join_element_wise(start, end, pa.scalar(GAP, text.type))
     return pc.if_else(pc.less(pc.binary_length(joined), pc.binary_length(text)), joined, text)
 
 

@@ -143,18 +143,22 @@ class Scan:
     def file_of(self, rows: Ints) -> Ints:
         return np.searchsorted(self.starts[list(self.sheet.files)], rows, side="right") - 1
 
-    def again(self, rows: Ints | None, reduce: Callable[[pa.Table], pa.Table]) -> list[pa.Table]:
-        """All the columns of these ascending rows, or of every row, from only the blocks that hold them."""
+    def again(
+        self, rows: Ints | None, reduce: Callable[[pa.Table], pa.Table], columns: list[str]
+    ) -> list[pa.Table]:
+        """These ascending rows, or every row, from only the blocks that hold them."""
         cuts = self.starts if rows is None else np.searchsorted(rows, self.starts)
 
         def read(block: int) -> pa.Table:
-            table = self.sheet.blocks[block](self.sheet.columns).table
+            table = self.sheet.blocks[block](columns).table
             if rows is not None:
                 table = take(table, rows[cuts[block] : cuts[block + 1]] - self.starts[block])
             return reduce(table)
 
         wanted = np.flatnonzero(np.diff(cuts)).tolist()
-        return map_each(read, wanted, "Reading the file's rows") or [reduce(self.sheet.sample[:0])]
+        return map_each(read, wanted, "Reading the file's rows") or [
+            reduce(self.sheet.sample[:0].select(columns))
+        ]
 
 
 def spread[Value](blocks: Sequence[Value]) -> list[Value]:

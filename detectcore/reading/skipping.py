@@ -63,7 +63,7 @@ def _described(scan: Scan, rows: Ints, role: str, column: str, fault: str) -> pd
         cause = pc.if_else(absent, f"no {role}", f"the {role} {fault}")
         return pa.table({"cause": cause, "text": pc.utf8_slice_codeunits(text, 0, _SHOWN_CHARACTERS)})
 
-    frame: pd.DataFrame = pa.concat_tables(scan.again(rows, describe)).to_pandas()
+    frame: pd.DataFrame = pa.concat_tables(scan.again(rows, describe, scan.sheet.columns)).to_pandas()
     frame = frame.assign(line=scan.lines[rows], file=scan.file_of(rows), role=role)
     return frame[frame["text"].str.contains(r"[^,\s]")]
 

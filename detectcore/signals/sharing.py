@@ -9,6 +9,8 @@ from detectcore.log import traces
 from detectcore.log.details import SELLER, SIGNUP
 from detectcore.log.model import DAY, RatingLog
 
+YOUNG = 30 * DAY
+"""An account that rates sooner than this after signing up."""
 BEYOND_CHANCE = 5
 """Sharing counts at this many times what chance gives, so that carriers and placeholders need no list."""
 _LUCKIEST = 0.01  # and where chance would bring that many together at most about this often
@@ -34,16 +36,19 @@ def causes(log: RatingLog) -> Ints:
     return subjects(log)[log.item] * 3 + (log.side + 1)
 
 
-def account_age(log: RatingLog) -> Floats:
+def account_age(log: RatingLog, ratings: Ints | slice = slice(None)) -> Floats:
     """For each rating: the seconds since its account signed up; NaN where that is unknown."""
-    assert log.time is not None
-    return log.time - numbers(log, SIGNUP)
+    if SIGNUP not in log.details or log.time is None:
+        return np.full(len(log.user[ratings]), np.nan)
+    return log.time[ratings] - numbers(log, SIGNUP, ratings)
 
 
-def numbers(log: RatingLog, role: str) -> Floats:
+def numbers(log: RatingLog, role: str, ratings: Ints | slice = slice(None)) -> Floats:
     """For each rating: its value in a column of times or booleans; NaN for an empty cell."""
-    detail = log.details[role]
-    return np.append(detail.values.to_numpy().astype(float), np.nan)[detail.codes]
+    codes = log.details[role].codes[ratings]
+    found = np.full(len(codes), np.nan)
+    found[codes >= 0] = log.details[role].values.to_numpy()[codes[codes >= 0]]
+    return found
 
 
 def shared_codes(log: RatingLog, kind: str) -> Ints:

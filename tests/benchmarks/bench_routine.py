@@ -25,7 +25,7 @@ from tests.benchmarks.report import print_columns, timed, timed_command
 from tests.cases.scenes import decided
 
 RATINGS_A_USER = 3
-SIMULATE = f"simulate --ratings-per-user {RATINGS_A_USER} --seed 41 --out log.parquet --lookalike all"
+SIMULATE = f"simulate --ratings-per-user {RATINGS_A_USER} --seed 41 --out log.parquet"
 SIMULATE += " --attack farm --attack farm-device --attack seller-broker --attack aged"
 COMMANDS = {
     "inspect": "inspect log.parquet --links card",

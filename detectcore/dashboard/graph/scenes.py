@@ -99,7 +99,7 @@ def _cliques_at_the_top(graph: UserGraph, k: int, priority: Floats) -> Communiti
 
 @stage
 def _links_among(graph: UserGraph, users: Ints) -> sparse.csr_array[Any]:
-    return graph.weights[users][:, users]
+    return sparse.csr_array(graph.weights[users][:, users])
 
 
 def campaign_scene(findings: Findings) -> Scene:

@@ -56,7 +56,12 @@ def _reviews(log: RatingLog, positions: Ints, key: str) -> None:
 
 def _whole_texts(log: RatingLog, positions: Ints) -> list[str]:
     """From the file, since the log keeps only the ends of a long review."""
-    if log.source is None or details.TEXT not in log.source.roles:
-        return list(log.details[details.TEXT].at(positions).to_pylist())
+    kept: list[str] = log.details[details.TEXT].at(positions).to_pylist()
+    if (
+        log.source is None
+        or details.TEXT not in log.source.roles
+        or not any(details.GAP in each for each in kept)
+    ):
+        return kept
     cells = text_frame(log.source.take(log.row[positions], [log.source.roles[details.TEXT]]))
     return cells.iloc[:, 0].fillna("").tolist()

@@ -9,6 +9,7 @@ from detectcore.arrays import Ints
 from detectcore.cases.findings import Findings
 from detectcore.cases.record import Casebook
 from detectcore.errors import DetectcoreError
+from detectcore.log import traces
 from detectcore.log.model import RatingLog
 from detectcore.methods.registry import METHODS
 from detectcore.methods.result import Result
@@ -82,6 +83,8 @@ class Run:
             self._suggest(None)
             for name in behaviour_names(trained.task.log):
                 typical(trained.task.log, name)
+            for kind in traces.kinds(trained.log):
+                traces.accounts_with(trained.log, kind)
             _ = trained.incidents
 
     def shown(self, workspace: Workspace, book: Casebook, settings: Settings) -> Findings | None:

@@ -32,7 +32,7 @@ def convolution(weights: sparse.csr_array[Any], features: Floats) -> Convolution
     """Weights count in units of their median, or the self-loops would drown them."""
     matrix = weights.astype(np.float32)
     matrix.data /= np.median(matrix.data)
-    matrix += sparse.eye_array(matrix.shape[0], dtype=np.float32, format="csr")
+    matrix = matrix + sparse.eye_array(matrix.shape[0], dtype=np.float32, format="csr")
     scale = matrix.sum(axis=1) ** -0.5
     matrix.data *= scale[matrix.indices] * np.repeat(scale, np.diff(matrix.indptr))
     features = features.astype(np.float32)

@@ -12,12 +12,12 @@ from scipy.special import expit, logit
 from detectcore.arrays import Bools, Floats, Ints
 from detectcore.log import traces
 from detectcore.log.details import SIGNUP, TEXT, VERIFIED
-from detectcore.log.model import DAY
 from detectcore.methods.auto.candidate import FARM, LONGEST_RUSH
 from detectcore.methods.auto.crowd import AGAINST, MILD, STANCES, Crowd, stances
 from detectcore.methods.auto.farms.ties import TELLING, Sharing, Ties
 from detectcore.methods.auto.farms.wordings import CLAUSE, PASSAGE, SENTENCE, Wordings
 from detectcore.methods.auto.histories import Histories
+from detectcore.signals.sharing import YOUNG, account_age
 
 FEWEST_ACCOUNTS = 8  # fewer may be one family
 _ROUNDS = 8
@@ -27,7 +27,6 @@ _DISSENT = 0.15  # the most of a farm's ratings that are middling or go the othe
 # whole passage, and they are this share of those with any of its phrases.
 _FEWEST_COPIES, _COPIED = 25, 0.3
 _SLOGAN = 14  # steps
-_YOUNG = 30 * DAY
 _TIE = 1.0  # the least that a member's own traces must add: looking like the farm is not enough
 _CAUTION = 1.0  # off the log odds, since a false accusation is worse than a miss
 _MOST_EVIDENCE_EACH = 4.0
@@ -146,7 +145,7 @@ class Mixture:
         if VERIFIED in log.details:
             marks.append(log.details[VERIFIED].at(ratings).fill_null(True).to_numpy())
         if SIGNUP in log.details and log.time is not None:
-            marks.append(log.time[ratings] - log.details[SIGNUP].at(ratings).to_numpy() < _YOUNG)
+            marks.append(account_age(log, ratings) < YOUNG)
         return [mark.astype(int) for mark in marks]
 
     def _likeness(self, part: Floats, classes: Ints) -> Floats:

@@ -8,13 +8,12 @@ import pandas as pd
 from scipy import sparse
 
 from detectcore.arrays import Bools, Floats, Ints
-from detectcore.chance import surprise
+from detectcore.chance import NOTABLE, surprise
 from detectcore.log import traces
 from detectcore.log.details import SIGNUP
 from detectcore.log.model import DAY, RatingLog
 from detectcore.signals.sharing import shared_codes
 
-NOTABLE = 3.0  # a log-likelihood ratio: 20 to 1
 TELLING = 3.0  # times the accounts that chance would put on one value
 _NEIGHBOURS = np.array([-9, -7, -5, -3, 3, 5, 7, 9])  # a batch of sign-ups must stand out from these days
 
@@ -49,16 +48,11 @@ class Ties:
 
     @cached_property
     def uses(self) -> Ints:
-        """How many ratings have each code; the last is for none."""
-        return np.roll(np.bincount(self.codes + 1), -1)
+        return traces.count_uses(self.codes)
 
     @cached_property
     def accounts(self) -> Ints:
-        """The same for accounts."""
-        table = self.log.matrix(np.ones(len(self.log), dtype=bool))
-        table = sparse.csr_array((table.data, self.codes + 1, table.indptr), copy=True)
-        table.sum_duplicates()
-        return np.roll(np.bincount(table.indices), -1)
+        return traces.count_accounts(self.log, self.codes)
 
     def among(self, ratings: Ints, weight: Floats) -> Sharing:
         """`weight` is each rating's share of its account."""

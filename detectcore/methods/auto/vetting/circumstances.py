@@ -4,14 +4,13 @@ import numpy as np
 from scipy.special import expit, logit
 
 from detectcore.arrays import offsets
-from detectcore.chance import surprise
+from detectcore.chance import NOTABLE, surprise
 from detectcore.log import traces
 from detectcore.methods.auto.candidate import LONGEST_RUSH, POOL
 from detectcore.methods.auto.crowd import MILD, Crowd
 from detectcore.methods.auto.vetting.answer import FANS, HONEST, VARIED, Answer, fit
 from detectcore.wording import about, counted, listed
 
-_NOTABLE = 3.0  # a log-likelihood ratio: 20 to 1
 _RUSHED_IF_SUDDEN, _RUSHED_OTHERWISE, _TELLING_TARGETS = 0.65, 0.1, 5
 _MARKED_IF_MADE = 0.85  # of the accounts that were made for a job bear any one mark of it
 # In log odds, how much oftener than chance people rate two items: any two, and two parts of a series.
@@ -42,7 +41,7 @@ def sudden(crowd: Crowd) -> Answer:
         np.bincount(crowd.target, part, len(first)) for part in (crowd.inside, crowd.during, ~crowd.during)
     )
     usual, brief = (away + 0.5) / (rest + 1) * traffic, last - first < LONGEST_RUSH
-    rushed = old & brief & (surprise(all_then, np.maximum(usual, all_then - seen) + 0.1) > _NOTABLE)
+    rushed = old & brief & (surprise(all_then, np.maximum(usual, all_then - seen) + 0.1) > NOTABLE)
     # A short log may have too little else to compare with.
     told = rushed | ~brief | (traffic < np.where(old, rest, len(log) / 2))
     yes, no = _RUSHED_IF_SUDDEN / _RUSHED_OTHERWISE, (1 - _RUSHED_IF_SUDDEN) / (1 - _RUSHED_OTHERWISE)
@@ -92,7 +91,7 @@ def many_ties(crowd: Crowd) -> Answer:
     count = sum(min(len(carriers) / _SEVERAL, 1) ** 2 for carriers in separate)
     kinds = listed(dict.fromkeys(traces.name(trace.kind) for trace in crowd.traces), 8)
     return Answer(
-        float(_NOTABLE * np.log(count / _ONE_PLACE)),
+        float(NOTABLE * np.log(count / _ONE_PLACE)),
         f"{tied:,} of the {len(crowd.members):,} share a rare trace ({kinds}). By who has them, those "
         f"come to {counted(len(separate), 'separate tie')}.",
     )
@@ -143,7 +142,7 @@ def _no_shared_taste(crowd: Crowd) -> Answer:
         np.maximum((log.item_count[items] - seen + 1) / len(log), 1 / log.n_items),
     )
     expected = -len(users) * np.expm1(-share * timeline.reach[log.user[elsewhere]].sum() / len(users))
-    excess = np.maximum(surprise(seen - 1, expected) - _NOTABLE, 0)
+    excess = np.maximum(surprise(seen - 1, expected) - NOTABLE, 0)
     return Answer(
         float(_STRANGERS - _TASTE * excess.sum() / len(users)),
         f"They share {counted((excess > 0).sum(), 'other item')} beyond chance without agreeing on a rating."
