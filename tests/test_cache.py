@@ -62,3 +62,21 @@ def test_two_threads_compute_a_stage_once():
     with ThreadPoolExecutor(4) as pool:
         assert len({id(result) for result in pool.map(visit, range(4))}) == 1
     assert len(calls) == 1
+
+
+def test_a_stage_started_ahead_runs_once_and_its_error_goes_to_whoever_asks():
+    started = threading.Event()
+    inverse, calls = counting(lambda number: started.set() or 1 / number)
+    cache.ahead(inverse, 4)
+    assert started.wait(60)
+    assert (inverse(4), len(calls)) == (0.25, 1)
+    cache.ahead(inverse, 0)
+    with pytest.raises(ZeroDivisionError):
+        inverse(0)
+
+
+def test_threads_share_one_kept_property():
+    log = build_log(np.arange(50_000).astype(str), np.full(50_000, "x"), np.ones(50_000), np.arange(50_000.0))
+    with ThreadPoolExecutor(8) as pool:
+        orders = list(pool.map(lambda _: log.by_vote, range(8)))
+    assert all(order is orders[0] for order in orders)

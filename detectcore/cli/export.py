@@ -60,7 +60,9 @@ def write_export(arguments: Namespace, name: str) -> None:
         else partial(write_ratings, findings, ratings)
     )
     write_output(arguments.out, write)
-    summary = [f"{findings.headline}, among {wording.counted(result.log.n_users, 'account')}."]
+    is_extract = analysis.workspace is not None and analysis.workspace.is_extract
+    among = "" if is_extract else f", among {wording.counted(result.log.n_users, 'account')}"
+    summary = [f"{findings.headline}{among}."]
     for count, noun in ((len(result.lead_groups), "lead"), (len(result.incidents), "incident")):
         if count:
             summary.append(f"{wording.counted(count, noun)}; detectcore export {noun}s lists them.")

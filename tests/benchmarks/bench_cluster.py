@@ -17,21 +17,24 @@ import psutil
 
 import detectcore
 from detectcore.cluster.connection import local_cluster
+from detectcore.cluster.run import Job
+from detectcore.cluster.sizes import Sizes
 from detectcore.log.model import DAY
-from tests.benchmarks.datasets import generated, saved
-from tests.benchmarks.report import print_table
+from tests.benchmarks.datasets import ALL_FILES, SIMULATE, generated, saved
+from tests.benchmarks.report import print_table, timed_command
 
 SIZES = (10_000_000, 30_000_000, 100_000_000)
 WORKERS, WORKER_BYTES = 2, 3 * 10**9
 
 
 def run(data):
+    print_table("Real logs and farms, in parts of a fifth of the log", apart(other_logs, data))
     rows = []
     for size in SIZES:
         with TemporaryDirectory() as folder:
             attackers = apart(write_folder, folder, size)
             alone, one_cost = apart(on_one_machine, folder)
-            for kill in (False, True)[: 1 + (size == SIZES[0])]:
+            for kill in (False, True)[: 1 + (size == SIZES[-1])]:
                 flagged, cost = apart(on_cluster, folder, kill)
                 facts = {"ratings": size, "a worker killed": kill, **agreement(flagged, alone, attackers)}
                 rows.append(facts | one_cost | cost)
@@ -50,6 +53,29 @@ def write_folder(folder, size):
     for number in np.unique(fortnight):
         saved(planted.log.keeping(np.flatnonzero(fortnight == number)), Path(folder) / f"{number}.parquet")
     return set(planted.attackers)
+
+
+def other_logs(data):
+    with (
+        TemporaryDirectory() as folder,
+        local_cluster(WORKERS, WORKER_BYTES) as cluster,
+        cluster.get_client() as client,
+    ):
+        timed_command(folder, *SIMULATE.split(), "--users", 330_000)
+        paths = {name: data / ALL_FILES[name] for name in ("amazon-toys", "metacritic", "anime", "movielens")}
+        rows = []
+        for name, path in (paths | {"farms, every column": Path(folder) / "log.parquet"}).items():
+            log = detectcore.read_log(path)
+            alone = detectcore.detect(log)
+            parts = Job(path, client, sizes=Sizes(ratings=len(log) // 5)).run().result()
+            one, other = (set(result.flagged_users["user"]) for result in (alone, parts))
+            counts = {
+                "both": len(one & other),
+                "one machine only": len(one - other),
+                "cluster only": len(other - one),
+            }
+            rows.append({"log": name, "ratings": len(log)} | counts)
+        return rows
 
 
 def agreement(flagged, alone, attackers):

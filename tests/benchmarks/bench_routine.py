@@ -20,13 +20,10 @@ from detectcore.export.registry import EXPORTS
 from detectcore.workspace.store import Workspace
 from tests.benchmarks.bench_cluster import apart
 from tests.benchmarks.bench_pages import dashboard, tour
-from tests.benchmarks.datasets import SIZES
+from tests.benchmarks.datasets import RATINGS_A_USER, SIMULATE, SIZES
 from tests.benchmarks.report import print_columns, timed, timed_command
 from tests.cases.scenes import decided
 
-RATINGS_A_USER = 3
-SIMULATE = f"simulate --ratings-per-user {RATINGS_A_USER} --seed 41 --out log.parquet"
-SIMULATE += " --attack farm --attack farm-device --attack seller-broker --attack aged"
 COMMANDS = {
     "inspect": "inspect log.parquet --links card",
     "detect": "detect log.parquet --links card --out flagged.csv",
@@ -88,7 +85,7 @@ def in_a_browser(folder, typed):
         box = tab.sidebar.get_by_role("textbox", name="Look up")
         for kind, value in typed.items():
             box.fill(value)
-            yield f"look up a {kind}", timed(tab.act, partial(box.press, "Enter"))[0]
+            yield f"look up: {kind}", timed(tab.act, partial(box.press, "Enter"))[0]
             tab.close_dialog()
         tab.go("Findings")
         tab.section("Cases")

@@ -35,6 +35,10 @@ UNLABELLED = (
 )
 ALL_FILES = FILES | {name: f"{name}/ratings.csv.gz" for name in UNLABELLED}
 SIZES = {"100k": 100_000, "1M": 1_000_000, "10M": 10_000_000}
+RATINGS_A_USER = 3
+# The command that writes a log with every optional column.
+SIMULATE = f"simulate --ratings-per-user {RATINGS_A_USER} --seed 41 --out log.parquet"
+SIMULATE += " --attack farm --attack farm-device --attack seller-broker --attack aged"
 SHAPES = {"dense": 20, "mostly single": 1.3, "long profiles": 150}  # ratings a user
 
 

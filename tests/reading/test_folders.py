@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 from detectcore import DetectcoreError, read_log
+from detectcore.cases.original import rating_rows
 from detectcore.reading import combining, files, stretches
 from detectcore.reading.options import ReadError, ReadOptions
 from detectcore.reading.pieces import pieces, read_piece, settle
@@ -80,6 +81,15 @@ def test_a_large_file_is_read_again_for_its_rows_unless_it_has_changed(large):
     FRAME[::-1][:50].to_csv(large, index=False)
     with pytest.raises(DetectcoreError, match="has changed"):
         log.source.take(log.row)
+
+
+def test_a_large_log_s_table_has_every_column_though_only_some_files_do(large):
+    FRAME[:30].assign(device="d7", country="NO").to_parquet(large.with_suffix(".parquet"))
+    FRAME[30:].to_csv(large, index=False)
+    log = read_log(large.parent)
+    rows = rating_rows(log, np.array([59, 3])).fillna("")
+    assert rows["text"].tolist() == list(FRAME.text[[59, 3]])
+    assert rows[["device", "country"]].values.tolist() == [["", ""], ["d7", "NO"]]
 
 
 def test_pieces_read_with_settled_options_make_up_the_whole(large):

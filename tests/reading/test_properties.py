@@ -10,6 +10,7 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -184,6 +185,16 @@ def test_the_sort_of_ids_matches_python(start, ends, sample_rows):
         found = ids.coded(pa.chunked_array([["x", *cells], cells])[1:])
     assert found.ids.to_pylist() == sorted(set(cells))
     assert found.ids.take(found.codes).to_pylist() == cells * 2
+
+
+@pytest.mark.parametrize("shared", ["", "x" * 70])
+def test_ids_that_differ_only_past_the_quick_sort_s_reach_are_still_sorted(shared):
+    random = np.random.default_rng(0)
+    beginnings = [random.bytes(12).hex() for _ in range(300)]
+    cells = [shared + random.choice(beginnings) + str(random.integers(12)) for _ in range(2000)]
+    found = ids.coded(pa.chunked_array([cells]))
+    assert found.ids.to_pylist() == sorted(set(cells))
+    assert found.ids.take(found.codes).to_pylist() == cells
 
 
 @given(ratings)

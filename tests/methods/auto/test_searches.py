@@ -29,6 +29,21 @@ def scenes(draw):
     return timeline, timeline.votes(log.side != 0), list(map(tuple, casts.tolist()))
 
 
+@given(scenes(), st.integers(0, 127), st.integers(0, 60))
+def test_the_timeline_s_indexes_count_as_the_ratings_do(scene, first, length):
+    timeline, votes, casts = scene
+    log, during = timeline.log, (timeline.step >= first) & (timeline.step <= first + length)
+    for count, owner in ((timeline.activity, log.user), (timeline.rated, log.item)):
+        codes = np.unique(owner)
+        found = count(codes, np.full(len(codes), first), np.full(len(codes), first + length))
+        assert found.tolist() == [np.sum(during & (owner == code)) for code in codes]
+    assert timeline.visits_before[-1] == len(set(zip(log.user, timeline.step, strict=True)))
+    user = np.repeat(np.arange(log.n_users), np.diff(votes.user_start))
+    vote = np.repeat(np.arange(3 * log.n_items), np.diff(votes.vote_start))
+    assert sorted(zip(user, votes.user_vote, votes.user_step, strict=True)) == sorted(casts)
+    assert sorted(zip(votes.vote_user, vote, votes.vote_step, strict=True)) == sorted(casts)
+
+
 @settings(max_examples=60, deadline=None)
 @given(scenes())
 def test_bursts_are_those_of_the_slow_search(scene):

@@ -12,7 +12,7 @@ from detectcore.attacks.honest import honest_log
 from detectcore.attacks.plant import plant
 from detectcore.lab.metrics import evaluate
 from detectcore.methods.influence_knn import detector as influence_knn
-from detectcore.methods.influence_knn import profile_classifier
+from detectcore.methods.influence_knn import knn, profile_classifier
 from detectcore.methods.influence_knn.neighbours import nearest, vote
 from detectcore.methods.influence_knn.simulated import PAPER_ATTACKS
 
@@ -98,6 +98,16 @@ def test_a_wrong_label_does_not_vote_for_itself_or_accuse_its_neighbours():
     result = detect(honest(), "knn", {user: True})
     assert list(result.flagged_users["user"]) == [user]
     assert result.flagged_users["model_score"][0] < 0.2
+
+
+def test_a_fold_s_run_on_a_sample_judges_labelled_users_alike_and_changes_no_one_else(monkeypatch):
+    log, attackers = attacked().log, list(attacked().attackers)
+    labels = {attackers[0]: False, honest().users[np.argsort(honest().user_count)[200]]: True}
+    whole = detect(log, "knn", labels).assessment.score
+    monkeypatch.setattr(knn, "_FOLD_SAMPLE", 150)
+    sampled, labelled = detect(log, "knn", labels).assessment.score, log.user_codes(labels)
+    assert list(sampled[labelled] >= 0.5) == list(whole[labelled] >= 0.5) == [True, False]
+    assert np.array_equal(np.delete(sampled, labelled), np.delete(whole, labelled))
 
 
 def test_only_users_above_the_cut_are_assessed_or_suggested():
