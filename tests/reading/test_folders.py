@@ -84,12 +84,12 @@ def test_a_large_file_is_read_again_for_its_rows_unless_it_has_changed(large):
 
 
 def test_a_large_log_s_table_has_every_column_though_only_some_files_do(large):
-    FRAME[:30].assign(device="d7", country="NO").to_parquet(large.with_suffix(".parquet"))
+    FRAME[:30].assign(seller="s7", country="NO").to_parquet(large.with_suffix(".parquet"))
     FRAME[30:].to_csv(large, index=False)
-    log = read_log(large.parent)
+    log = read_log(large.parent, scale=(1, 10))
     rows = rating_rows(log, np.array([59, 3])).fillna("")
     assert rows["text"].tolist() == list(FRAME.text[[59, 3]])
-    assert rows[["device", "country"]].values.tolist() == [["", ""], ["d7", "NO"]]
+    assert rows[["seller", "country"]].values.tolist() == [["", ""], ["s7", "NO"]]
 
 
 def test_pieces_read_with_settled_options_make_up_the_whole(large):

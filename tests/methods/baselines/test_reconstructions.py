@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy import sparse
+from scipy import linalg, sparse
 
 from detectcore import detect
 from detectcore.attacks.honest import honest_log
@@ -58,9 +58,7 @@ def test_walks_step_back_stay_near_and_move_on_as_p_and_q_say():
 
 
 def test_a_weak_link_does_not_join_two_peaks():
-    weights = sparse.block_diag(
-        [np.full((size, size), 0.8) * (1 - np.eye(size)) for size in (4, 6)]
-    ).toarray()
+    weights = linalg.block_diag(*(np.full((size, size), 0.8) * (1 - np.eye(size)) for size in (4, 6)))
     weights[3, 9] = weights[9, 3] = 0.3
     assert list(tp_gbf.basins(sparse.csr_array(weights))) == [0] * 4 + [1] * 6
 
