@@ -91,8 +91,8 @@ class Timeline:
 
     def rated(self, items: Ints, first: Ints, last: Ints) -> Ints:
         """How many ratings each item got from its first step to its last."""
-        votes, first, last = np.broadcast_arrays(3 * items + np.arange(3)[:, None], first, last)
-        counts = _between(self.log.vote_start, self.vote_step, votes.ravel(), first.ravel(), last.ravel())
+        spells = np.broadcast_arrays(3 * items + np.arange(3)[:, None], first, last)
+        counts = _between(self.log.vote_start, self.vote_step, *(each.flatten() for each in spells))
         return np.asarray(counts.reshape(3, -1).sum(axis=0))
 
     def votes(self, counted: Bools) -> Votes:
