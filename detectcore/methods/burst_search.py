@@ -139,7 +139,10 @@ def _best_periods(history: _History, widths: Ints, least: float) -> tuple[Floats
     life = _exposure(history, born, n_steps, size)
     for width in widths[::-1]:
         end, margin = 0, max(_SURROUNDINGS * width, week)
-        for begin in _possible_beginnings(history, width, life, least):
+        beginnings, most = _possible_beginnings(history, width, life, least)
+        if most < FEWEST_RATINGS:  # so no narrower period holds enough
+            break
+        for begin in beginnings:
             first = int(step[begin])
             end = _end_of(step, max(end, begin), first + width)
             seen = votes[end] - votes[begin]
@@ -166,11 +169,11 @@ def _best_periods(history: _History, widths: Ints, least: float) -> tuple[Floats
 
 
 @kernel
-def _possible_beginnings(history: _History, width: int, life: float, least: float) -> Ints:
+def _possible_beginnings(history: _History, width: int, life: float, least: float) -> tuple[Ints, int]:
     """Rules out several ratings at a time: even the most votes that a period begun by one of them could hold
-    would be too few for the least exposure that it could have."""
+    would be too few for the least exposure that it could have. Also gives the most votes of all."""
     step, votes, size = history.step, history.votes, len(history.step)
-    possible, count, begin = np.empty(size, dtype=np.int64), 0, 0
+    possible, count, begin, most = np.empty(size, dtype=np.int64), 0, 0, 0
     end = _end_of(step, 0, step[0] + width)
     while begin < size:
         stop = min(begin + max((end - begin) // 3, FEWEST_RATINGS // 2), size)
@@ -181,8 +184,8 @@ def _possible_beginnings(history: _History, width: int, life: float, least: floa
             if excess(seen, (votes[-1] - seen) / max(life, 1.0) * max(exposure, 0.0)) > least:
                 for rating in range(begin, stop):
                     possible[count], count = rating, count + 1
-        begin, end = stop, far
-    return possible[:count]
+        begin, end, most = stop, far, max(most, seen)
+    return possible[:count], most
 
 
 @kernel

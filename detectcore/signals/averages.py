@@ -3,6 +3,7 @@
 import numpy as np
 
 from detectcore.arrays import Bools, Floats, Ints
+from detectcore.cache import stage
 from detectcore.kernels import kernel
 from detectcore.log.model import RatingLog
 
@@ -19,16 +20,17 @@ def user_most(log: RatingLog, values: Floats | Ints) -> Floats:
     return most
 
 
-def among_others(log: RatingLog, values: Floats) -> Floats:
-    """For each rating: the mean value of its item's other ratings, and of one more at the log's mean."""
-    means: Floats = (np.bincount(log.item, values) + values.mean(dtype=float))[log.item]
-    means -= values
-    means /= log.item_count[log.item]
-    return means
+@stage
+def others_ratings(log: RatingLog) -> Floats:
+    """For each user: the mean of others' ratings of their items, its distance from theirs, and the spread.
+
+    Each item counts one more rating, at the log's mean.
+    """
+    return _others_ratings(log.user, log.user_count, log.item, log.item_count, log.rating)
 
 
 def among_co_raters(log: RatingLog, values: Floats | Bools) -> Floats:
-    """For each user: the mean over their items of the other raters' mean value, as in `among_others`."""
+    """For each user: the mean over their items of the other raters' mean value, with one more at the mean."""
     values = values.astype(np.float32, copy=False)
     return _company_means(log.user, log.user_count, log.item, log.item_count, values)
 
@@ -64,3 +66,22 @@ def _company_means(user: Ints, user_count: Ints, key: Ints, key_count: Ints, val
         total += (totals[key[rating]] - values[own]) / key_count[key[rating]]
         means[own] = total / user_count[own]
     return means
+
+
+@kernel
+def _others_ratings(user: Ints, user_count: Ints, item: Ints, item_count: Ints, rating: Floats) -> Floats:
+    totals, found = np.zeros((len(item_count), 2)), np.zeros((3, len(user_count)), dtype=np.float32)
+    for at in range(len(item)):
+        totals[item[at], 0] += rating[at]
+        totals[item[at], 1] += rating[at] ** 2
+    totals += totals.sum(axis=0) / len(item)
+    means = distances = spreads = 0.0
+    for at in range(len(item)):
+        own, count, same = user[at], item_count[item[at]], user[at] == user[at - 1]
+        mean = (totals[item[at], 0] - rating[at]) / count
+        variance = (totals[item[at], 1] - rating[at] ** 2) / count - mean**2
+        means, distances = means * same + mean, distances * same + abs(rating[at] - mean)
+        spreads = spreads * same + np.sqrt(max(variance, 0))
+        found[0, own], found[1, own] = means / user_count[own], distances / user_count[own]
+        found[2, own] = spreads / user_count[own]
+    return found

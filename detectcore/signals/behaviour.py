@@ -7,9 +7,10 @@ import numpy as np
 
 from detectcore.arrays import Floats, Ints, mean_by
 from detectcore.cache import stage
+from detectcore.kernels import kernel
 from detectcore.log import details, traces
 from detectcore.log.model import DAY, RatingLog
-from detectcore.signals.averages import among_like_minded, among_others, user_mean, user_most
+from detectcore.signals.averages import among_like_minded, others_ratings, user_mean, user_most
 from detectcore.signals.company import CROWD_DAYS, NEAREST, crowd, earlier, lockstep
 from detectcore.signals.sharing import account_age, numbers, sharers
 
@@ -65,14 +66,19 @@ def _days_ago(log: RatingLog) -> Floats:
 
 
 def _busiest_day(log: RatingLog) -> Floats:
-    assert log.time is not None
-    day = np.floor(log.time / DAY).astype(np.int64)
-    day -= day.min()
-    user_days = np.sort(log.user * (day.max() + 1) + day)
-    starts = np.flatnonzero(np.diff(user_days, prepend=-1))
-    that_day = np.zeros(len(log))
-    that_day[starts] = np.diff(starts, append=len(log))
-    return user_most(log, that_day) / np.maximum(log.user_count, 1)
+    assert log.time is not None and log.period is not None
+    days = (log.time / DAY - log.period[0] // DAY).astype(np.int32)
+    return _most_in_a_day(log.user, days, log.n_users) / np.maximum(log.user_count, 1)
+
+
+@kernel
+def _most_in_a_day(user: Ints, day: Ints, n_users: int) -> Ints:
+    most, count = np.zeros(n_users, dtype=np.int32), np.zeros(day.max() + 1, dtype=np.int32)
+    latest = np.full(len(count), -1, dtype=np.int32)
+    for at in range(len(user)):
+        count[day[at]] = count[day[at]] * (latest[day[at]] == user[at]) + 1
+        latest[day[at]], most[user[at]] = user[at], max(most[user[at]], count[day[at]])
+    return most
 
 
 def _item_pace(log: RatingLog) -> Floats:
@@ -85,14 +91,6 @@ def _item_pace(log: RatingLog) -> Floats:
 
 def _spread(log: RatingLog) -> Floats:
     return user_mean(log, np.abs(log.rating - user_mean(log, log.rating)[log.user]))
-
-
-@stage
-def _others_ratings(log: RatingLog) -> Floats:
-    """For each user: the mean of others' ratings of their items, its distance from theirs, and the spread."""
-    mean = among_others(log, log.rating)
-    spread = np.sqrt(np.maximum(among_others(log, log.rating**2) - mean**2, 0))
-    return np.array([user_mean(log, each) for each in (mean, np.abs(log.rating - mean), spread)], np.float32)
 
 
 def one_timer_gaps(log: RatingLog) -> Floats:
@@ -158,7 +156,7 @@ BEHAVIOURS = {
     "deviation": Behaviour(
         "Distance from other raters",
         "How far the account's ratings lie from the others' average for the same item, in points.",
-        lambda log: _others_ratings(log)[1],
+        lambda log: others_ratings(log)[1],
     ),
     "item_popularity": Behaviour(
         "Ratings per item rated",
@@ -169,12 +167,12 @@ BEHAVIOURS = {
     "item_mean": Behaviour(
         "Others' rating of their items",
         "The average rating that other accounts gave to this account's items.",
-        lambda log: _others_ratings(log)[0],
+        lambda log: others_ratings(log)[0],
     ),
     "item_disagreement": Behaviour(
         "Disagreement on their items",
         "The standard deviation of other accounts' ratings of this account's items. Near 0 means one voice.",
-        lambda log: _others_ratings(log)[2],
+        lambda log: others_ratings(log)[2],
     ),
     "one_timers": Behaviour(
         "One-time accounts among like-minded raters",

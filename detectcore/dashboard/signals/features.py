@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import streamlit as st
-from scipy.stats import rankdata
 
 from detectcore.arrays import Floats
 from detectcore.dashboard.shared import text, theme
@@ -165,5 +165,5 @@ def _legend(cohorts: tuple[Cohort, Cohort]) -> str:
 
 def _separation(one: Floats, other: Floats) -> float:
     """How far the chance that a value of `one` exceeds a value of `other` is from a half."""
-    mean_rank = rankdata(np.append(one, other))[: len(one)].mean()
+    mean_rank = pd.Series(np.append(one, other)).rank()[: len(one)].mean()
     return float(abs((mean_rank - (len(one) + 1) / 2) / len(other) - 0.5))

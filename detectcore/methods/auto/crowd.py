@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit
 
-from detectcore.arrays import Bools, Floats, Ints, offsets
+from detectcore.arrays import Bools, Floats, Ints
 from detectcore.log.model import RatingLog
 from detectcore.methods.auto.candidate import COVER, FEWEST_MEMBERS, POOL, Candidate
 from detectcore.methods.auto.histories import Histories
@@ -87,7 +87,7 @@ class Crowd:
         return int(self.last.max() - self.first.min() + 1)
 
 
-def stances(log: RatingLog, ratings: Ints, aim: Ints | int) -> Ints:
+def stances(log: RatingLog, ratings: Ints | slice, aim: Ints | int) -> Ints:
     """How far each rating goes in the direction `aim`, from AGAINST to EXTREME."""
     toward = log.side[ratings] * aim
     return np.asarray(toward + 1 + ((toward > 0) & log.extreme[ratings]))
@@ -189,11 +189,8 @@ class _Gathering:
         odds[rater[activity > MOST_VOTES]] = -np.inf
         # Missing a target speaks against an account only as far as chance would have missed it too.
         users = self.raters[hits > 1]
-        drawn = per_step(self.first, self.last, share, timeline.n_steps)[
-            timeline.step[self.log.ratings_by(users)]
-        ]
-        drawn = np.add.reduceat(drawn, offsets(self.log.user_count[users])[:-1]) * timeline.reach[users]
-        odds[hits > 1] += np.minimum(drawn, n_targets)
+        drawn = timeline.total(users, per_step(self.first, self.last, share, timeline.n_steps))
+        odds[hits > 1] += np.minimum(drawn * timeline.reach[users], n_targets)
         odds[hits < 2] = -np.inf
         if once:
             alone = hits[rater] == 1

@@ -95,6 +95,10 @@ class Timeline:
         counts = _between(self.log.vote_start, self.vote_step, *(each.flatten() for each in spells))
         return np.asarray(counts.reshape(3, -1).sum(axis=0))
 
+    def total(self, users: Ints, amounts: Floats) -> Floats:
+        """For each user, the sum of the amounts for their ratings' steps."""
+        return _totals(self.log.user_start, self.user_step, users, amounts)
+
     def votes(self, counted: Bools) -> Votes:
         """The ratings that this mask marks, as votes."""
         log, total = self.log, int(np.count_nonzero(counted))
@@ -135,6 +139,17 @@ def _between(starts: Ints, step: Ints, owners: Ints, first: Ints, last: Ints) ->
         own = step[starts[owner] : starts[owner + 1]]
         counts[place] = np.searchsorted(own, last[place] + 1) - np.searchsorted(own, first[place])
     return counts
+
+
+@kernel
+def _totals(starts: Ints, step: Ints, users: Ints, amounts: Floats) -> Floats:
+    totals = np.empty(len(users))
+    for place, user in enumerate(users):
+        total = 0.0
+        for each in step[starts[user] : starts[user + 1]]:
+            total += amounts[np.uint32(each)]
+        totals[place] = total
+    return totals
 
 
 @kernel

@@ -91,8 +91,7 @@ def contradicted(crowd: Crowd) -> Answer:
 @stage
 def _habits(log: RatingLog) -> tuple[Floats, float, float]:
     """The log's share of each stance, for NUKE and for PUSH; and the mean and variance of its stars."""
-    everything = np.arange(len(log))
-    usual = np.array([shares(stances(log, everything, aim), len(STANCES)) for aim in (NUKE, PUSH)])
+    usual = np.array([shares(stances(log, slice(None), aim), len(STANCES)) for aim in (NUKE, PUSH)])
     return usual, float(log.stars.mean()), float(log.stars.var()) + _FANS_VARIANCE
 
 
