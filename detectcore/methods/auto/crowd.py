@@ -101,9 +101,11 @@ def gather(histories: Histories, candidate: Candidate) -> Crowd | None:
         gathering.fit_windows(member)
         blind = gathering.by_cover() if candidate.kind == COVER else gathering.by_turnout(member)
         odds = blind + gathering.likeness(member, blind)
-        member = odds > 0
+        before, member = member, odds > 0
         if member.sum() < FEWEST_MEMBERS or not (member & (blind > 0)).any():
             return None
+        if np.array_equal(member, before):
+            break
     places = (gathering.ratings, gathering.target, gathering.aim, gathering.first, gathering.last)
     people = (gathering.during, gathering.raters, gathering.rater, expit(blind), odds)
     return Crowd(histories, candidate.kind, candidate.evidence, *places, *people)
@@ -151,7 +153,11 @@ class _Gathering:
             step.take(at, mode="clip") for at in (ends - count + count // 4, ends - 1 - count // 4)
         )
         near = np.abs(self.step - (early + late)[window] / 2) <= (2 * (late - early) + 2)[window]
-        first, last = np.full(len(count), self.timeline.n_steps - 1), np.zeros(len(count), dtype=int)
+        # Of the steps' own type, or `at` takes twenty times as long.
+        first, last = (
+            np.full(len(count), self.timeline.n_steps - 1, step.dtype),
+            np.zeros(len(count), step.dtype),
+        )
         np.minimum.at(first, window[votes & near], self.step[votes & near])
         np.maximum.at(last, window[votes & near], self.step[votes & near])
         # The first and the last vote seen lie about one gap inside the true ends.

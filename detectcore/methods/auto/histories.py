@@ -66,8 +66,8 @@ class Histories:
     def _sign(self, words: str, band: Ints, has: Bools, have_in_band: Ints) -> Sign:
         size = len(self.in_band)
         others = self.in_band - np.bincount(band, minlength=size)
-        usual = (have_in_band - np.bincount(band, has, size) + 0.5) / (others + 1)
-        return Sign(words, has, usual.clip(max=1 - 0.5 / (others + 1))[band])
+        having = have_in_band - np.bincount(band[has], minlength=size)
+        return Sign(words, has, ((np.minimum(having, others) + 0.5) / (others + 1))[band])
 
     @cached_property
     def _at_least(self) -> Ints:

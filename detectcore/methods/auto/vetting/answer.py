@@ -11,6 +11,7 @@ from detectcore.arrays import Floats
 # Concentrations of a beta distribution: how close to its usual share one crowd's own share lies.
 VARIED, HONEST, ORDERED = 4, 10, 30
 FANS = 0.4  # in log odds, how much likelier than other raters fans are to give each further step of praise
+CLEAR, RESOUNDING = 4, 12  # ratios; past the second, an answer can say no more
 
 
 class Answer(NamedTuple):

@@ -8,7 +8,7 @@ from detectcore.chance import NOTABLE, surprise
 from detectcore.log import traces
 from detectcore.methods.auto.candidate import LONGEST_RUSH, POOL
 from detectcore.methods.auto.crowd import MILD, Crowd
-from detectcore.methods.auto.vetting.answer import FANS, HONEST, VARIED, Answer, fit
+from detectcore.methods.auto.vetting.answer import FANS, HONEST, RESOUNDING, VARIED, Answer, fit
 from detectcore.wording import about, counted, listed
 
 _RUSHED_IF_SUDDEN, _RUSHED_OTHERWISE, _TELLING_TARGETS = 0.65, 0.1, 5
@@ -26,7 +26,7 @@ def sudden(crowd: Crowd) -> Answer:
     log, timeline, first, last = crowd.log, crowd.timeline, crowd.first, crowd.last
     if timeline.n_steps == 1:
         return Answer(0, "The log has no times.")
-    born = np.full(len(first), timeline.n_steps)
+    born = np.full(len(first), timeline.n_steps, timeline.step.dtype)
     # Whoever rated several of them as the crowd did is an ally or a fan, and shows no quiet past.
     alike = crowd.stance >= MILD
     quiet = ~crowd.inside & ~(alike & (np.bincount(crowd.rater, alike) > 1)[crowd.rater])
@@ -99,7 +99,8 @@ def many_ties(crowd: Crowd) -> Answer:
 
 def unrelated(crowd: Crowd) -> Answer:
     """Is there neither a series nor a taste to bring these accounts to these items?"""
-    return min(_no_series(crowd), _no_shared_taste(crowd))
+    series = _no_series(crowd)
+    return series if series.ratio < -RESOUNDING else min(series, _no_shared_taste(crowd))
 
 
 def _no_series(crowd: Crowd) -> Answer:

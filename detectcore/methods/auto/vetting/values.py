@@ -71,7 +71,7 @@ def contradicted(crowd: Crowd) -> Answer:
     given = np.average(toward, weights=own)
     gap, noise = (
         given - np.average(toward, weights=other),
-        float(variance * (other @ other) / other.sum() ** 2),
+        float(variance * np.square(other).sum() / other.sum() ** 2),
     )
     ratio = _normal(min(gap - max(given, _LEAST_CAMPAIGN_GAP), 0), _CAMPAIGN_VARIANCE + noise)
     ratio -= _normal(max(gap - _FANS_GAP, 0), _FANS_VARIANCE + noise)

@@ -16,14 +16,13 @@ from detectcore.arrays import Floats
 from detectcore.methods.auto.candidate import FARM
 from detectcore.methods.auto.crowd import Crowd
 from detectcore.methods.auto.vetting import circumstances, values
-from detectcore.methods.auto.vetting.answer import Answer
+from detectcore.methods.auto.vetting.answer import CLEAR, RESOUNDING, Answer
 
 _CAMPAIGN_SHARE = 0.08  # of the crowds that are no coincidence, until a log shows fewer
 # The further a crowd falls short of this size, the likelier it is friends; or, where it shares only devices,
 # networks or words, colleagues or a chance part of a larger crowd.
 _CIRCLE, _OFFICE = 15, 60
 _PAIR = 0.1  # two items rated alike are mostly one thing: a bundle, or a game on two platforms
-_RESOUNDING = 4, 12  # the ratios over which an answer goes from clear to resounding
 _PLAINLY = 2.5  # log odds; about one clear no
 _SECOND_SIGN = 0.7  # odds of two to one
 _PRIOR_CROWDS = 20  # the shares in QUESTIONS weigh as much as this many of the log's own crowds
@@ -83,7 +82,7 @@ def weigh(crowds: Sequence[Crowd], answers: Sequence[Sequence[Answer]]) -> Float
     tied = np.array([crowd.kind == FARM for crowd in crowds], dtype=bool)
     voice, gradual = ratios[:, QUESTIONS.index(_VOICE)], ratios[:, QUESTIONS.index(_SUDDEN)] < -0.5
     resounding = np.array([question.resounding for question in QUESTIONS])
-    beyond = resounding * np.interp(ratios * np.sign(resounding), _RESOUNDING, (0, 1))
+    beyond = resounding * np.interp(ratios * np.sign(resounding), (CLEAR, RESOUNDING), (0, 1))
     honest, share = usual, _CAMPAIGN_SHARE
     for _ in range(8 if len(crowds) > 1 else 1):
         weights = _chance_of(ratios, campaigns) - _chance_of(ratios, honest) + beyond
