@@ -58,6 +58,11 @@ def redraws(tab, workspace):
     yield "open the cases", partial(tab.section, "Cases")
     for turn in (1, 2):
         yield f"next case ({turn})", partial(tab.click, "Next case")
+        tab.main.get_by_role("combobox", name="What is true").click()
+        yield (
+            f"choose a verdict ({turn})",
+            partial(tab.act, tab.page.get_by_role("option", name="Fake").click),
+        )
         yield f"confirm it ({turn})", partial(tab.click, "Confirm")
     yield "reopen it", partial(tab.click, "Reopen")
     yield "list the decided", partial(tab.act, tab.main.get_by_text("Decided", exact=True).click)
