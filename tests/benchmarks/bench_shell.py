@@ -21,10 +21,13 @@ SLIDER_MOVES = 200
 def run(data):
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         server = Server(folder, warm_up=True)
-        tab = Tab(start_browser(playwright), server)
+        browser = start_browser(playwright)
         try:
-            seconds, _ = timed(lambda: (server.start(), tab.open()))
-            print_table("From starting the server to the first page", [{"seconds": seconds}])
+            starting, _ = timed(server.start)
+            tab = Tab(browser, server)
+            print_table(
+                "From starting the server to the first page", [{"seconds": starting + timed(tab.open)[0]}]
+            )
             with patch.dict(os.environ, DETECTCORE_HOME=str(server.home)):
                 names = ("movielens", "netflix", "movietweetings")
                 workspaces = {name: Workspace.create(data / FILES[name]) for name in names}
