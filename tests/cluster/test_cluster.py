@@ -65,6 +65,22 @@ def test_the_saved_extract_gives_the_same_result_and_says_what_it_is(run):
     assert all(group.evidence for group in stored.campaigns)
 
 
+def test_local_workers_listen_on_loopback_only_and_serve_no_pages(client):
+    cluster = client.cluster
+    client.wait_for_workers(2, timeout=60)
+    addresses = [
+        cluster.scheduler_address,
+        *client.nthreads(),
+        *(w.address for w in cluster.workers.values()),
+    ]
+    assert all(address.startswith("tls://127.0.0.1:") for address in addresses)
+    workers = map(psutil.Process, client.run(os.getpid).values())
+    assert set().union(*map(listening_at, workers)) == set(client.nthreads())
+    assert cluster.scheduler.http_server.port not in {
+        int(address.rpartition(":")[2]) for address in listening_at(psutil.Process())
+    }
+
+
 def test_a_killed_worker_changes_nothing(client, shop, run):
     doomed = list(client.run(os.getpid).values())[:1]
 
@@ -130,22 +146,6 @@ def test_a_fault_in_one_file_names_it(client, tmp_path):
         detect_on_cluster(tmp_path, client)
     with pytest.raises(DetectcoreError, match="The workers find no"):
         detect_on_cluster(tmp_path / "absent", client)
-
-
-def test_local_workers_listen_on_loopback_only_and_serve_no_pages(client):
-    cluster = client.cluster
-    client.wait_for_workers(2, timeout=60)
-    addresses = [
-        cluster.scheduler_address,
-        *client.nthreads(),
-        *(w.address for w in cluster.workers.values()),
-    ]
-    assert all(address.startswith("tls://127.0.0.1:") for address in addresses)
-    workers = map(psutil.Process, client.run(os.getpid).values())
-    assert set().union(*map(listening_at, workers)) == set(client.nthreads())
-    assert cluster.scheduler.http_server.port not in {
-        int(address.rpartition(":")[2]) for address in listening_at(psutil.Process())
-    }
 
 
 def test_detect_starts_local_workers_and_update_keeps_the_labels(client, tmp_path, capsys, monkeypatch):
