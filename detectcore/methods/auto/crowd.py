@@ -153,13 +153,11 @@ class _Gathering:
             step.take(at, mode="clip") for at in (ends - count + count // 4, ends - 1 - count // 4)
         )
         near = np.abs(self.step - (early + late)[window] / 2) <= (2 * (late - early) + 2)[window]
-        # Of the steps' own type, or `at` takes twenty times as long.
-        first, last = (
-            np.full(len(count), self.timeline.n_steps - 1, step.dtype),
-            np.zeros(len(count), step.dtype),
-        )
-        np.minimum.at(first, window[votes & near], self.step[votes & near])
-        np.maximum.at(last, window[votes & near], self.step[votes & near])
+        # Of the steps' own type, or `at` is several times slower.
+        first = np.full(len(count), self.timeline.n_steps - 1, step.dtype)
+        last, kept = np.zeros_like(first), votes & near
+        np.minimum.at(first, window[kept], self.step[kept])
+        np.maximum.at(last, window[kept], self.step[kept])
         # The first and the last vote seen lie about one gap inside the true ends.
         gap = np.maximum(last - first, 0) // np.maximum(count, 1)
         of_target = np.arange(len(self.first)) * own_window

@@ -59,7 +59,7 @@ def _crowds(histories: Histories) -> Iterator[Crowd]:
             crowd = gather(histories, candidate)
             known.add(candidate, crowd)
             if crowd:
-                yield replace(crowd, traces=shared_traces(crowd, ties)) if histories.log.details else crowd
+                yield replace(crowd, traces=shared_traces(crowd, ties))
 
 
 class _Known:

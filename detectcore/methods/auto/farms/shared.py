@@ -16,6 +16,8 @@ from detectcore.methods.groups import SharedTrace
 
 def shared_traces(crowd: Crowd, ties: Sequence[Ties]) -> tuple[SharedTrace, ...]:
     """The strongest first."""
+    if not crowd.log.details:
+        return ()
     log, ratings, size = crowd.log, crowd.accused, len(crowd.members)
     _, member, rated = np.unique(log.user[ratings], return_inverse=True, return_counts=True)
     weight, found = 1 / rated[member], []
