@@ -14,7 +14,6 @@ from detectcore.cases.deciding import Choice
 from detectcore.workspace.update import update
 from tests.benchmarks.report import print_table, timed
 from tests.browser.harness import Server, Tab, start_browser
-from tests.browser.test_investigation import choose
 
 WEEKS, BURSTS, BURST_SIZE, ORDINARY = 52, 100, 20, 3000
 WEEK = 7 * 86400
@@ -59,7 +58,7 @@ def redraws(tab, workspace):
     yield "open the cases", partial(tab.section, "Cases")
     for turn in (1, 2):
         yield f"next case ({turn})", partial(tab.click, "Next case")
-        yield f"choose a verdict ({turn})", partial(choose, tab, "What is true", "Fake")
+        yield f"choose a verdict ({turn})", partial(tab.choose, "What is true", "Fake")
         yield f"confirm it ({turn})", partial(tab.click, "Confirm")
     yield "reopen it", partial(tab.click, "Reopen")
     yield "list the decided", partial(tab.act, tab.main.get_by_text("Decided", exact=True).click)

@@ -186,6 +186,14 @@ class Tab:
         self.act(dialog.get_by_role("button", name="Close", exact=True).click)
         expect(dialog).to_have_count(0)
 
+    def choose(self, label, option):
+        """Pick from a list that reruns the page."""
+        box = self.main.get_by_role("combobox", name=label)
+        box.evaluate("(box) => box.scrollIntoView({block: 'center'})")
+        self.take_in()  # a list closes when the page scrolls
+        box.click()
+        self.act(self.page.get_by_role("option", name=option).click)
+
     def choose_method(self, name):
         self.act(self.sidebar.get_by_text(name, exact=True).click)
 

@@ -33,14 +33,6 @@ def look_up(tab, name):
     return tab.page.get_by_role("dialog")
 
 
-def choose(tab, label, option):
-    box = tab.main.get_by_role("combobox", name=label)
-    box.evaluate("(box) => box.scrollIntoView({block: 'center'})")
-    tab.take_in()  # a list closes when the page scrolls
-    box.click()
-    tab.act(tab.page.get_by_role("option", name=option).click)
-
-
 def confirm(tab, note):
     box = tab.main.get_by_role("textbox", name="Note")
     box.fill(note)
@@ -79,7 +71,7 @@ def test_a_whole_investigation(tab, server, tmp_path):
     click_cell(tab, tab.main.get_by_test_id("stDataFrame").first, 0)
     expect(tab.main.get_by_role("heading", name="C2 · Campaign:")).to_be_visible()
     link = tab.page.url
-    choose(tab, "What is true", "Promotion")
+    tab.choose("What is true", "Promotion")
     tab.click("Close as promotion")
     expect(tab.main).to_contain_text(f"Takes {second['size']} accounts off the flagged list")
 
@@ -125,7 +117,7 @@ def test_a_decision_on_a_case_that_another_tab_decided_is_stopped_and_shown(new_
     workspace, tabs = Workspace.create(sample_log_path()), [new_tab(), new_tab()]
     for tab in tabs:
         tab.open("findings", workspace)
-    choose(tabs[1], "What is true", "Protest")
+    tabs[1].choose("What is true", "Protest")
     tabs[0].click("Confirm")
     tabs[1].click("Close as protest")
     expect(tabs[1].main).to_contain_text("changed C1 meanwhile (confirmed)")
